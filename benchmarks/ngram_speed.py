@@ -1,0 +1,114 @@
+"""Time training and scoring beside KenLM: python -m benchmarks.ngram_speed PROSE... --kenlm BIN"""
+
+import random
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import click
+import kenlm
+import numpy as np
+
+from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from lmapps import NgramModel, load
+from lmapps.lm.smoothing import SMOOTHERS
+from lmapps.text.splitting import split_corpus
+from lmapps.text.tokenizers import SPLITTERS
+
+SIZES = (1_000_000, 2_000_000, 10_000_000)
+ORDER = 5
+
+
+def first_words(lines: list[str], words: int) -> list[str]:
+    totals = np.cumsum([line.count(" ") + 1 for line in lines])
+    if totals[-1] < words:
+        raise click.ClickException(f"the corpus is too small for {words:,} words")
+    return lines[: totals.searchsorted(words) + 1]
+
+
+def train(corpus: Path, tokenizer: str = "whitespace", smoothing: str = "kneser-ney") -> Path:
+    path = corpus.with_suffix(".lm")
+    path.unlink(missing_ok=True)
+    NgramModel.train(corpus, ORDER, smoothing, tokenizer=tokenizer).save(path)
+    return path
+
+
+def compare(work: str, theirs: float, ours: float, unit: str = "s", note: str = "") -> None:
+    row(work, f"{theirs:.3g} {unit}", f"{ours:.3g} {unit}{note}", f"{theirs / ours:.2f}x")
+
+
+def beside_kenlm(corpus: Path, test: list[str], tools: Path, whole_process: bool) -> None:
+    arpa, binary, saved = (corpus.with_suffix(suffix) for suffix in (".arpa", ".bin", ".lm"))
+    heading(f"{corpus.stem} words", "KenLM", "lmapps", "Ratio")
+    lmplz = tools / "lmplz", "-o", str(ORDER), "-S", "2G", "--text", corpus, "--arpa", arpa
+    theirs, _ = process(*lmplz, repeats=2)
+    if whole_process:
+        options = "--order", str(ORDER), "--tokenizer", "whitespace"
+        ours, memory = process(*LMAPPS, "train", corpus, "-o", saved, *options)
+        compare("Train, whole process", theirs, ours, note=f", {memory:.0f} MB")
+    else:
+        compare("Train, warm process", theirs, best_seconds(partial(train, corpus)))
+    theirs, _ = process(tools / "build_binary", arpa, binary, repeats=2)
+    compare("Read ARPA", theirs, best_seconds(partial(load, arpa), 2))
+    compare("Model file", binary.stat().st_size / 1e6, saved.stat().st_size / 1e6, "MB")
+    opening = (best_seconds(partial(kenlm.Model, str(binary))), best_seconds(partial(load, saved)))
+    compare("Open", *(1000 * seconds for seconds in opening), "ms")
+
+    peer, model = kenlm.Model(str(binary)), load(saved)
+    assert np.allclose([peer.score(line) for line in test], model.score_batch(test), 1e-4, 1e-3)
+    per_token = 1e9 / sum(line.count(" ") + 2 for line in test)
+    theirs, batch, single = (
+        per_token * best_seconds(work, 7)
+        for work in (
+            lambda: list(map(peer.score, test)),
+            lambda: model.score_batch(test),
+            lambda: list(map(model.score, test)),
+        )
+    )
+    compare("`score_batch`, a token", theirs, batch, "ns")
+    compare("`score`, a token", theirs, single, "ns")
+
+
+def variants(corpus: Path, test: list[str]) -> None:
+    heading(f"Tokenizer, {corpus.stem} words", "Train", "`score_batch`")
+    for name in SPLITTERS:
+        training = best_seconds(partial(train, corpus, name), 2)
+        scoring = best_seconds(partial(load(corpus.with_suffix(".lm")).score_batch, test))
+        row(name, f"{training:.2f} s", f"{1000 * scoring:.0f} ms")
+    heading(f"Smoother, {corpus.stem} words", "Train")
+    for name in SMOOTHERS:
+        row(name, f"{best_seconds(partial(train, corpus, smoothing=name)):.2f} s")
+
+
+def built_in(test: list[str]) -> None:
+    model = NgramModel.english()
+    contexts = [" ".join(line.split()[:4]) for line in test[:1000]]
+    heading("Built-in model", "A word")
+    seconds = best_seconds(lambda: list(map(model.predict, contexts)))
+    row("`predict`", f"{1000 * seconds / len(contexts):.2f} ms")
+    words = sum(len(model.generate(seed).split()) + 1 for seed in range(100))
+    seconds = best_seconds(lambda: list(map(model.generate, range(100))))
+    row("`generate`", f"{1000 * seconds / words:.2f} ms")
+
+
+@click.command()
+@click.argument("prose", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--kenlm", "tools", required=True, type=Path, help="Holds lmplz and build_binary.")
+def main(prose: tuple[Path, ...], tools: Path) -> None:
+    parts = split_corpus(prose, (95, 0, 0, 5), unit="sentence")
+    # lmplz aborts on a literal marker.
+    lines, test = (parts[name].replace("<", "‹").split("\n")[:-1] for name in ("train", "test"))
+    for sentences in (lines, test):
+        random.Random(0).shuffle(sentences)
+    print(f"{len(test):,} test sentences of {np.mean([len(s.split()) for s in test]):.1f} words")
+    with tempfile.TemporaryDirectory() as scratch:
+        corpora = [Path(scratch, f"{size // 10**6}M.txt") for size in SIZES]
+        for size, corpus in zip(SIZES, corpora, strict=True):
+            corpus.write_text("\n".join(first_words(lines, size)) + "\n", encoding="utf-8")
+            beside_kenlm(corpus, test, tools, whole_process=size == SIZES[-1])
+        variants(corpora[1], test)
+    built_in(test)
+
+
+if __name__ == "__main__":
+    main()

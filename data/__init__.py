@@ -1,0 +1,1 @@
+"""The recipe for lmapps/english. See README.md in this folder."""

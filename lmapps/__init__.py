@@ -1,0 +1,47 @@
+"""N-gram language models and the applications built on them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lmapps.apps.spelling.correction import Correction
+    from lmapps.apps.spelling.corrector import SpellCorrector
+    from lmapps.lm.cache import CacheModel
+    from lmapps.lm.loading import load
+    from lmapps.lm.mixing import mix
+    from lmapps.lm.model import NgramModel
+    from lmapps.lm.scorer import Scorer
+    from lmapps.support.errors import InputError
+
+__all__ = [
+    "CacheModel",
+    "Correction",
+    "InputError",
+    "NgramModel",
+    "Scorer",
+    "SpellCorrector",
+    "load",
+    "mix",
+]
+
+# Imported on first use, so that `import lmapps` does not pay for numba or NLTK.
+_HOMES = {
+    "CacheModel": "lm.cache",
+    "Correction": "apps.spelling.correction",
+    "InputError": "support.errors",
+    "NgramModel": "lm.model",
+    "Scorer": "lm.scorer",
+    "SpellCorrector": "apps.spelling.corrector",
+    "load": "lm.loading",
+    "mix": "lm.mixing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lmapps' has no attribute {name!r}")
+    return getattr(import_module(f"lmapps.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

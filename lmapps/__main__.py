@@ -1,0 +1,3 @@
+from lmapps.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Applications. Each is a plugin, and none imports another."""

@@ -1,0 +1,148 @@
+"""Commands that ask a model something."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+import numpy as np
+
+from lmapps import console
+from lmapps.lm.base import LanguageModel
+from lmapps.lm.loading import load
+from lmapps.text.files import TextFile
+
+
+def with_model(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that name a model, and pass the loaded model in their place."""
+
+    @console.model_option
+    @console.arpa_tokenizer_option
+    @console.normalize_option
+    @console.format_option
+    @wraps(command)
+    def loading(model: str, tokenizer: str | None, normalize: str | None, **rest: Any) -> None:
+        command(model=load(model, tokenizer, normalize), **rest)
+
+    return loading
+
+
+@click.command()
+@click.argument("model", default="english")
+@console.format_option
+def info(model: str, output_format: str) -> None:
+    """Describe MODEL, or the built-in one.
+
+    Example: lmapps info books.lm
+    """
+    description = load(model).description()
+    if output_format == "json":
+        console.show_json(description)
+        return
+    sizes = [(f"{order}-grams", size) for order, size in enumerate(description.pop("ngrams"), 1)]
+    console.show_table(
+        [(key.replace("_", " "), value) for key, value in description.items()] + sizes
+    )
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--cache", is_flag=True, help="Favour words that the text has used lately.")
+@click.option("--heldout", metavar="FILE", type=TextFile, help="Fit the cache's weights on this.")
+@with_model
+def perplexity(
+    files: tuple[str, ...],
+    model: LanguageModel,
+    cache: bool,
+    heldout: TextFile | None,
+    output_format: str,
+) -> None:
+    """Measure how well a model predicts a text. Lower is better.
+
+    Example: lmapps perplexity test.txt --model books.lm
+    """
+    if cache:
+        from lmapps.lm.cache import CacheModel
+
+        model = CacheModel(model, heldout)
+    elif heldout:
+        raise click.UsageError("--heldout goes with --cache.")
+    result = model.evaluate(console.text_files(files))
+    if result.impossible:
+        console.tell(result.why_infinite)
+    labels = {
+        "perplexity": "perplexity",
+        "perplexity_known": "perplexity, known words",
+        "cross_entropy": "cross-entropy, bits a token",
+        "tokens": "tokens",
+        "unknown": "unknown",
+    }
+    if output_format == "json":
+        console.show_json({key: getattr(result, key) for key in labels})
+    else:
+        console.show_table([(label, getattr(result, key)) for key, label in labels.items()])
+
+
+@click.command()
+@click.argument("file", type=TextFile, default="-")
+@click.option("--words", is_flag=True, help="Show each word's score too.")
+@with_model
+def score(file: TextFile, model: LanguageModel, words: bool, output_format: str) -> None:
+    """Print the log10 probability of each line of FILE, as one sentence.
+
+    Example: lmapps score sentences.txt --words
+    """
+    for block in file.line_blocks():
+        lines = block[:-1].split("\n")
+        scores = model.score_batch(lines).tolist()
+        if output_format == "text" and not words:
+            console.show("\n".join(f"{total:.6f}" for total in scores))
+            continue
+        for line, total in zip(lines, scores, strict=True):
+            parts = model.score_words(line) if words else []
+            if output_format == "json":
+                detail = [{"word": word, "score": value} for word, value in parts]
+                console.show_json(
+                    {"text": line, "score": total} | ({"words": detail} if words else {})
+                )
+            else:
+                console.show("\t".join([f"{total:.6f}", *(f"{w} {s:.4f}" for w, s in parts)]))
+
+
+@click.command()
+@click.argument("context", default="")
+@click.option("--top", type=click.IntRange(1), default=10, show_default=True)
+@with_model
+def predict(context: str, model: LanguageModel, top: int, output_format: str) -> None:
+    """List the likeliest words after CONTEXT, with their log10 probabilities.
+
+    Example: lmapps predict "once upon a" --top 3
+    """
+    for word, log_prob in model.predict(context, top):
+        if output_format == "json":
+            console.show_json({"word": word, "score": log_prob})
+        else:
+            console.show(f"{word}\t{log_prob:.4f}")
+
+
+@click.command()
+@click.option("--sentences", type=click.IntRange(0), default=5, show_default=True)
+@click.option("--seed", type=click.IntRange(0), help="The same seed gives the same text.")
+@click.option("--prompt", default="", help="Begin each sentence with this.")
+@click.option("--temperature", default=1.0, help="Below 1 is more predictable; above, less.")
+@click.option("--max-words", type=click.IntRange(1), default=200, show_default=True)
+@with_model
+def generate(
+    model: LanguageModel, sentences: int, seed: int | None, output_format: str, **options: Any
+) -> None:
+    """Sample sentences from a model.
+
+    Example: lmapps generate --prompt "the weather" --seed 1
+    """
+    random = np.random.default_rng(seed)
+    for _ in range(sentences):
+        text = model.generate(random, **options)
+        if output_format == "json":
+            console.show_json({"text": text})
+        else:
+            console.show(text)

@@ -1,0 +1,136 @@
+"""Options and output that all commands share, the applications' too."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from lmapps.text.files import TextFile
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A terminal would obey these rather than show them.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="json is for programs.",
+)
+model_option = click.option(
+    "--model",
+    metavar="PATH",
+    default="english",
+    help="An lmapps model, an ARPA file, or english (the default).",
+)
+arpa_tokenizer_option = click.option(
+    "--tokenizer", metavar="NAME", help="How an ARPA file's text was split.  [default: whitespace]"
+)
+normalize_option = click.option(
+    "--normalize",
+    metavar="NAME",
+    help="lower, none, stem, lemma, stem-lancaster or stem-LANGUAGE.  "
+    "[default: lower; none for whitespace]",
+)
+
+
+def output_option(metavar: str) -> Callable[[Function], Function]:
+    return click.option("-o", "--output", metavar=metavar, required=True, help="Where to write.")
+
+
+class NumberList(click.ParamType):  # type: ignore[type-arg]
+    """Numbers between commas."""
+
+    name = "N,N,..."
+
+    def __init__(self, kind: type[int] | type[float]) -> None:
+        self.kind = kind
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return [self.kind(part) for part in value.split(",")]
+        except ValueError:
+            self.fail(f"{value!r} is not a list of numbers between commas", param, ctx)
+
+
+def text_files(paths: Iterable[str]) -> list["TextFile"]:
+    """Return the files that these arguments name. A folder stands for the files below it."""
+    from lmapps.text.files import STANDARD_INPUT, TextFile, files_below
+
+    files = [file for path in paths for file in files_below(Path(path))]
+    for file in files:
+        if str(file) != STANDARD_INPUT:
+            file.stat()  # a missing file fails now, not after the others have been read
+    return [TextFile(file) for file in files]
+
+
+def check_output(output: str, inputs: Iterable["TextFile"]) -> None:
+    """Refuse, before any long work, an output that cannot be made or would replace an input."""
+    from lmapps.support.errors import InputError
+
+    path = Path(output)
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{output}: name a file in a folder that exists")
+    if any(path.resolve() == Path(file.path).resolve() for file in inputs):
+        raise InputError(f"{output}: this is also an input; choose another name for the output")
+
+
+def visible(text: str) -> str:
+    """Show control characters as escapes."""
+    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def show(line: str) -> None:
+    """Print a result."""
+    sys.stdout.write((visible(line) if sys.stdout.isatty() else line) + "\n")
+
+
+def show_json(record: Any) -> None:
+    """Print one line of strict JSON, in which an infinite number is null."""
+    text = json.dumps(_finite(record), ensure_ascii=False, allow_nan=False)
+    escaped = re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda m: f"\\u{ord(m[0]):04x}", text)
+    show(escaped)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def show_table(rows: Sequence[Sequence[object]]) -> None:
+    """Print aligned columns: the first to the left, the rest to the right."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for first, *rest in cells:
+        show("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    return f"{value:,}" if isinstance(value, int) else "-" if value is None else str(value)
+
+
+def tell(message: str) -> None:
+    """Print a message on standard error."""
+    print(f"lmapps: {visible(message)}", file=sys.stderr)
+
+
+def describe(error: Exception) -> str:
+    """Return an error as one line that names the file."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

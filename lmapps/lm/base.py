@@ -1,0 +1,182 @@
+"""Everything that a model offers on text, built on its scores for ids."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from lmapps.lm.sampling import draw, most_probable
+from lmapps.lm.table import padded
+from lmapps.support.arrays import Floats, Ints, exp10
+from lmapps.support.errors import InputError
+from lmapps.support.threads import parallel_map
+from lmapps.text.files import Text
+from lmapps.text.tokenizers import Tokenizer, tokens_of
+from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
+
+Context = str | Sequence[str]
+"""Plain text, or tokens as the vocabulary spells them."""
+
+_SENTENCES_AT_A_TIME = 2048
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """How well a model predicts a text."""
+
+    tokens: int
+    """Words and sentence ends."""
+    unknown: int
+    impossible: int
+    """Tokens to which the model gives probability zero."""
+    log_prob: float
+    log_prob_known: float
+
+    @property
+    def perplexity(self) -> float:
+        return float(exp10(-self.log_prob / self.tokens))
+
+    @property
+    def perplexity_known(self) -> float:
+        known = self.tokens - self.unknown
+        return float(exp10(-self.log_prob_known / known)) if known else float("nan")
+
+    @property
+    def cross_entropy(self) -> float:
+        """In bits a token."""
+        return float(-self.log_prob / self.tokens * np.log2(10))
+
+    @property
+    def why_infinite(self) -> str:
+        return (
+            f"perplexity is infinite: {self.impossible:,} of {self.tokens:,} tokens end an n-gram"
+            " unseen in training, to which this model gives probability zero; smoothing such as"
+            " kneser-ney avoids that"
+        )
+
+
+class LanguageModel(ABC):
+    """A `Scorer` with methods for text. Scores are log10 probabilities."""
+
+    vocabulary: Vocabulary
+    tokenizer: Tokenizer
+    order: int
+    smoothing: str
+    sentence_markers: bool
+
+    @abstractmethod
+    def stream_log_probs(self, ids: Ints) -> Floats: ...
+
+    @abstractmethod
+    def next_distribution(self, context: Ints) -> Floats: ...
+
+    def log_probs(self, contexts: Ints, words: Ints) -> Floats:
+        ngrams = padded(np.column_stack([contexts, words]))
+        return self.stream_log_probs(ngrams.ravel()).reshape(ngrams.shape)[:, -1]
+
+    def log_prob(self, word: str, context: Context = "") -> float:
+        """Return log10 P(word | context). Begin `context` with `<s>` for a sentence's start."""
+        tokens = [word] if word in self.vocabulary else self.tokenizer.tokens(word)
+        if len(tokens) != 1:
+            raise InputError(f"{word!r} is {len(tokens)} tokens to this model, not one")
+        ids = self.vocabulary.ids(tokens, missing=UNKNOWN)
+        if ids[0] == START:
+            return -np.inf
+        return float(self.stream_log_probs(np.append(self._context_ids(context), ids))[-1])
+
+    def probability(self, word: str, context: Context = "") -> float:
+        return float(10 ** self.log_prob(word, context))
+
+    def score(self, sentence: str) -> float:
+        """Return the log10 probability of one sentence, with its end."""
+        return float(self.score_batch([sentence])[0])
+
+    def score_batch(self, sentences: Iterable[str]) -> Floats:
+        """Score each string as one sentence."""
+        if isinstance(sentences, str):
+            raise InputError("score_batch takes a list of sentences; for one, use score")
+        rest = iter(sentences)
+        batches = iter(lambda: list(islice(rest, _SENTENCES_AT_A_TIME)), [])
+        return np.concatenate([np.zeros(0), *parallel_map(self._sentence_scores, batches)])
+
+    def score_words(self, sentence: str) -> list[tuple[str, float]]:
+        """Return each token of a sentence, and its end, with its score."""
+        prepared = self.tokenizer.prepare_sentence(sentence)
+        tokens = [token for token in tokens_of(prepared) if token not in SPECIAL_WORDS[:UNKNOWN]]
+        tokens += [SPECIAL_WORDS[END]] * self.sentence_markers
+        scores = self.stream_log_probs(self.encode(prepared))[1:]
+        return list(zip(tokens, scores.tolist(), strict=True))
+
+    def perplexity(self, text: Text) -> float:
+        """Return the perplexity of a text or its lines. Sentence ends and unknown words count."""
+        result = self.evaluate(text)
+        if result.impossible:
+            warnings.warn(result.why_infinite, stacklevel=2)
+        return result.perplexity
+
+    def evaluate(self, text: Text) -> Perplexity:
+        """Return the perplexity of `text` with the counts behind it."""
+        totals = np.zeros(5)
+        for ids, scores in self.document_log_probs(self.tokenizer.prepare(text)):
+            is_unknown = ids == UNKNOWN
+            counts = [
+                np.count_nonzero(flags) for flags in (ids > START, is_unknown, np.isinf(scores))
+            ]
+            totals += (*counts, scores.sum(), scores[~is_unknown].sum())
+        tokens, unknown, impossible, log_prob, log_prob_known = totals.tolist()
+        if not tokens:
+            raise InputError("the text has no words, so it has no perplexity")
+        return Perplexity(int(tokens), int(unknown), int(impossible), log_prob, log_prob_known)
+
+    def document_log_probs(self, prepared: Iterable[bytes]) -> Iterator[tuple[Ints, Floats]]:
+        """Yield the ids and scores of consecutive blocks of one text."""
+
+        def score_block(block: bytes) -> tuple[Ints, Floats]:
+            ids = self.encode(block)
+            return ids, self.stream_log_probs(ids)
+
+        return parallel_map(score_block, prepared)
+
+    def predict(self, context: Context = "", top: int = 10) -> list[tuple[str, float]]:
+        """Return the likeliest next words, or with no context the likeliest first words."""
+        ids = self._context_ids(context)
+        probabilities = self.next_distribution(ids if len(ids) else np.array([START], np.int32))
+        probabilities[UNKNOWN] = 0
+        best = most_probable(probabilities, top)
+        return [(self.vocabulary[word], float(np.log10(probabilities[word]))) for word in best]
+
+    def generate(
+        self,
+        seed: int | np.random.Generator | None = None,
+        prompt: str = "",
+        temperature: float = 1.0,
+        max_words: int = 200,
+    ) -> str:
+        """Sample one sentence, which begins with `prompt`."""
+        if not 0 <= temperature < np.inf:
+            raise InputError(f"the temperature must be 0 or more, not {temperature}")
+        random = np.random.default_rng(seed)
+        tokens = self.tokenizer.tokens(prompt)
+        ids = [START, *self.vocabulary.ids(tokens, missing=UNKNOWN)]
+        for _ in range(max_words):
+            word = draw(self.next_distribution(np.array(ids, np.int32)), temperature, random)
+            if word == END:
+                break
+            ids.append(word)
+            tokens.append(self.vocabulary[word])
+        return self.tokenizer.join(tokens)
+
+    def encode(self, prepared: bytes) -> Ints:
+        return self.vocabulary.encode(prepared, self.sentence_markers)
+
+    def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
+        ids = self.encode(self.tokenizer.prepare_sentences(sentences))
+        return np.add.reduceat(self.stream_log_probs(ids), np.flatnonzero(ids == START))
+
+    def _context_ids(self, context: Context) -> Ints:
+        if isinstance(context, str):
+            context = self.tokenizer.context_tokens(context)
+        return self.vocabulary.ids(context, missing=UNKNOWN)

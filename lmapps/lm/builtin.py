@@ -1,0 +1,65 @@
+"""The built-in English model. It ships packed, and is unpacked once into the user's cache."""
+
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from lmapps.english import FOLDER
+from lmapps.lm.model import KIND, NgramModel
+from lmapps.lm.table import NgramTable
+from lmapps.lm.trie import Trie
+from lmapps.support.archive import Archive, read_header
+from lmapps.support.arrays import offsets
+from lmapps.support.errors import InputError
+from lmapps.support.output import PathLike
+from lmapps.support.progress import notice
+
+ENGLISH = "english"
+PACKED_KIND = "packed n-gram model"
+_STEPS = 128  # a packed log10 probability is a whole number of 1/128ths
+_ZERO_CODE = np.iinfo(np.uint16).max
+
+
+@cache
+def english() -> NgramModel:
+    packed = FOLDER / "model.packed"
+    unpacked = user_cache_path("lmapps") / f"english-{read_header(packed)[0]['checksum']:016x}.lm"
+    with suppress(OSError, InputError):  # absent or damaged: unpack it again
+        return NgramModel.from_archive(Archive.open(unpacked, KIND), unpacked)
+    notice("first run: unpacking the English model and compiling; later runs start quickly")
+    model = unpack(packed)
+    with suppress(OSError):  # no writable cache folder: work from memory
+        unpacked.parent.mkdir(parents=True, exist_ok=True)
+        model.save(unpacked)
+    return model
+
+
+def pack(model: NgramModel, path: PathLike) -> None:
+    """Save rounded probabilities and the gaps between sibling words. Backoffs are left out."""
+    archive, trie = model.archive(), model.table.trie
+    gaps = np.diff(trie.words, prepend=np.int32(0))
+    eldest = trie.first_child[trie.first_child < len(trie)]
+    gaps[eldest] = trie.words[eldest]
+    arrays = {
+        "vocabulary": archive.arrays["vocabulary"],
+        "bounds": trie.bounds,
+        "gaps": gaps,
+        "fanouts": np.diff(trie.first_child),
+        "codes": np.rint(-_STEPS * model.table.log_probs).clip(0, _ZERO_CODE).astype(np.uint16),
+    }
+    Archive(PACKED_KIND, archive.settings, arrays).save(path, compress=True)
+
+
+def unpack(path: PathLike) -> NgramModel:
+    packed = Archive.open(path, PACKED_KIND)
+    bounds, fanouts, codes = (packed.arrays[name] for name in ("bounds", "fanouts", "codes"))
+    families = np.append(bounds[1], fanouts)
+    totals = offsets(packed.arrays["gaps"])
+    words = totals[1:] - np.repeat(totals[offsets(families)[:-1]], families)
+    trie = Trie.of(bounds, words, fanouts)
+    log_probs = np.where(codes == _ZERO_CODE, -np.inf, codes / np.float32(-_STEPS))
+    table = NgramTable.normalized(trie, log_probs)
+    arrays = {"vocabulary": packed.arrays["vocabulary"], **table.arrays}
+    return NgramModel.from_archive(Archive(KIND, packed.settings, arrays), path)

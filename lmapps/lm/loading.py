@@ -1,0 +1,50 @@
+"""Open a model of any kind."""
+
+from pathlib import Path
+
+from lmapps.lm.arpa_reader import read_arpa
+from lmapps.lm.builtin import ENGLISH, english
+from lmapps.lm.model import KIND, NgramModel
+from lmapps.support.archive import MAGIC, Archive
+from lmapps.support.errors import InputError
+from lmapps.support.output import PathLike
+from lmapps.text.files import NotTextError, TextFile
+from lmapps.text.tokenizers import Tokenizer
+from lmapps.text.vocabulary import END
+
+_KENLM_MAGIC = b"mmap lm "
+
+
+def load(path: PathLike, tokenizer: str | None = None, normalize: str | None = None) -> NgramModel:
+    """Open a saved model, an ARPA file, or `"english"`.
+
+    An ARPA file does not say how its text was split, so it is read as `whitespace` by default.
+    """
+    # A pipe can be read only once, and only ARPA can be read from one.
+    start = _first_bytes(Path(path)) if path != ENGLISH and Path(path).is_file() else b""
+    if path == ENGLISH:
+        model = english()
+    elif start == MAGIC:
+        model = NgramModel.from_archive(Archive.open(path, KIND), path)
+    elif start == _KENLM_MAGIC:
+        raise InputError(f"{path}: a KenLM binary; give the ARPA file that it was built from")
+    else:
+        return _from_arpa(path, Tokenizer.named(tokenizer or "whitespace", normalize))
+    own = model.tokenizer
+    if (tokenizer or own.name, normalize or own.normalize) != (own.name, own.normalize):
+        raise InputError(f"{path}: this model has its own tokenizer, {own}; do not name another")
+    return model
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(len(MAGIC))
+
+
+def _from_arpa(path: PathLike, tokenizer: Tokenizer) -> NgramModel:
+    try:
+        vocabulary, table = read_arpa(TextFile(path))
+    except NotTextError as error:
+        raise InputError(f"{path}: not an lmapps model or an ARPA file, or damaged") from error
+    has_ends = bool(table.log_probs[END] > float("-inf"))
+    return NgramModel(vocabulary, table, tokenizer, "from ARPA", has_ends)

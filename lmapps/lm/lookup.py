@@ -1,0 +1,135 @@
+"""The kernels that find n-grams in a trie and score streams of ids."""
+
+import numpy as np
+
+from lmapps.support.arrays import Floats, Ints, read_only
+from lmapps.support.instructions import array_at, bit_length, choose, count_up_to, get, prefetch
+from lmapps.support.kernels import inline, kernel
+from lmapps.text.fields import split_fields
+from lmapps.text.vocabulary import START, mark_sentences
+from lmapps.text.word_index import find_ids
+
+NO_ROW = -1
+_WAYS, _WAY_BITS = 16, 4  # one vector instruction compares this many words
+_BLOCK = 256
+# Places in a table of addresses: a trie's arrays, then a model's scores, then its vocabulary.
+BOUNDS, WORDS, FIRST_CHILD, SIGNPOSTS, LOG_PROBS, BACKOFFS, SLOTS, SPELLING = range(8)
+
+
+def signposts_of(words: Ints) -> Ints:
+    """Return every 16th word, every 256th and so on, each list starting at its own length."""
+    signposts = np.zeros(2 * (len(words) >> _WAY_BITS) + 1, np.int32)
+    start, sample = len(words), words
+    while start := start >> _WAY_BITS:
+        sample = sample[::_WAYS].copy()
+        signposts[start : start + len(sample)] = sample
+    return read_only(signposts)
+
+
+@inline
+def _search(table: Ints, order: int, rows: Ints, wanted: Ints, highs: Ints, wide: Ints) -> None:
+    """Do `find_children` for one block. `highs` and `wide` are scratch space.
+
+    The 16-way searches advance in step, so that their cache misses overlap. Pointers are clamped,
+    so that no file can lead outside the arrays.
+    """
+    limit = get(array_at(table, BOUNDS, np.int64), order)
+    words, first_child = array_at(table, WORDS, np.int32), array_at(table, FIRST_CHILD, np.int32)
+    signposts = array_at(table, SIGNPOSTS, np.int32)
+    for search in range(len(rows)):
+        parent = max(rows[search], 0)
+        high = max(min(get(first_child, parent + 1), limit), 0)
+        low = choose(rows[search] < 0, high, min(max(get(first_child, parent), 0), high))
+        rows[search], highs[search] = low, high
+        prefetch(words, choose(high - low > _WAYS, 0, low))
+        prefetch(signposts, choose(high - low > _WAYS, (len(words) + low) >> _WAY_BITS, 0))
+    count = 0
+    for search in range(len(rows)):
+        wide[np.uint32(count)] = search
+        count += highs[search] - rows[search] > _WAYS
+    while count:
+        remaining, count = count, 0
+        for place in range(remaining):
+            search = wide[place]
+            low, high = rows[search], highs[search]
+            shift = (bit_length(high - low - 1) - 1) & -_WAY_BITS
+            post = low >> shift
+            start, length = (len(words) >> shift) + post + 1, ((high - 1) >> shift) - post
+            post += count_up_to(signposts, start, length, wanted[search])
+            low, high = max(low, post << shift), min(high, (post + 1) << shift)
+            rows[search], highs[search] = low, high
+            prefetch(words, choose(high - low > _WAYS, 0, low))
+            wide[np.uint32(count)] = search
+            count += high - low > _WAYS
+    for search in range(len(rows)):
+        low = rows[search]
+        place = count_up_to(words, low, highs[search] - low, wanted[search])
+        row = max(low + place - 1, 0)
+        rows[search] = choose((place > 0) & (get(words, row) == wanted[search]), row, NO_ROW)
+
+
+@kernel
+def find_children(table: Ints, order: int, rows: Ints, wanted: Ints) -> None:
+    """Replace each of `rows` by its child of this order with the wanted word, or NO_ROW."""
+    scratch = np.empty((2, _BLOCK), np.int32)
+    for first in range(0, len(rows), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        _search(table, order, rows[block], wanted[block], scratch[0], scratch[1])
+
+
+@kernel
+def score_ids(table: Ints, ids: Ints) -> Floats:
+    """Return log10 P(id | the ids before it) at each position, and 0 for START and padding.
+
+    Each order replaces the score where it has the n-gram, and adds the context's backoff where
+    it does not. A miss does not end the search, since a pruned model can lack an n-gram's suffix.
+    """
+    top = len(array_at(table, BOUNDS, np.int64)) - 1
+    first_child = array_at(table, FIRST_CHILD, np.int32)
+    log_probs = array_at(table, LOG_PROBS, np.float32)
+    backoffs = array_at(table, BACKOFFS, np.float32)
+    scores = np.empty(len(ids))
+    scratch = np.empty((6, min(len(ids), _BLOCK + top) + 1), np.int32)
+    # The positions whose context is in the model, its row, and the word to look for below it.
+    places, contexts, rows, wanted = scratch[0], scratch[1], scratch[2], scratch[3]
+    for last in range(len(ids), 0, -_BLOCK):
+        # Backwards, so that the block before mends the overlap, which lacks its context here.
+        count, previous = np.uint32(0), NO_ROW
+        for at in range(max(last - _BLOCK - top, 0), last):
+            word = get(ids, at)
+            prefetch(first_child, word)
+            scores[np.uint64(at)] = choose(word > START, get(log_probs, max(word, 0)), 0.0)
+            places[count], rows[count], wanted[count] = at, previous, word
+            count += np.uint32((previous >= 0) & (word > START))
+            previous = word
+        for order in range(2, top + 1):
+            remaining, count = count, np.uint32(0)
+            for search in range(remaining):
+                contexts[search] = rows[search]
+                prefetch(backoffs, rows[search])
+            _search(table, order, rows[:remaining], wanted, scratch[4], scratch[5])
+            for search in range(remaining):
+                prefetch(log_probs, rows[search])
+                prefetch(first_child, rows[search])
+            for search in range(remaining):
+                place, row = np.uint32(places[search]), rows[search]
+                backed_off = scores[place] + get(backoffs, contexts[search])
+                scores[place] = choose(row < 0, backed_off, get(log_probs, max(row, 0)))
+            for search in range(remaining):
+                at, row = places[search] + 1, rows[search]
+                word = get(ids, min(at, last - 1))
+                places[count], rows[count], wanted[count] = at, row, word
+                count += np.uint32((row >= 0) & (word > START) & (at < last))
+    return scores
+
+
+@kernel
+def score_line(table: Ints, with_end: bool, prepared: bytes) -> float:
+    """Chain the kernels from text to score, so that one sentence costs one call."""
+    starts, ends = split_fields(prepared)
+    slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
+    ids = mark_sentences(find_ids(prepared, starts, ends, slots, spelling), with_end)
+    total = 0.0
+    for score in score_ids(table, ids):
+        total += score
+    return total

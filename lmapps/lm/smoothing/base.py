@@ -1,0 +1,133 @@
+"""What a smoother is, and the loop that applies one to every context."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import ClassVar
+
+import numpy as np
+
+from lmapps.lm.counts import NgramCounts
+from lmapps.lm.table import NgramTable, backoff_weights
+from lmapps.support.arrays import Array, Floats, Ints
+from lmapps.support.progress import track
+from lmapps.support.threads import parallel_each
+
+Estimate = tuple[Floats, Floats]
+"""A probability for each n-gram of a block, and a backoff weight for each of its contexts."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The smoothers' parameters. None leaves the choice to the smoother."""
+
+    alpha: float | None = None
+    discount: float | None = None
+    lambdas: Sequence[float] | None = None
+    buckets: bool | None = None
+    heldout: Ints | None = None
+    """A stream of text that was not counted."""
+    sample: Ints | None = None
+    """A stream of text that was."""
+
+
+@dataclass
+class Block:
+    """The n-grams seen after some contexts of one length."""
+
+    order: int
+    counts: Ints
+    """c(context word)"""
+    lower: Floats
+    """P(word | a shorter context)"""
+    types: Ints
+    """How many distinct words follow each context."""
+    context_counts: Ints
+    """How often each context occurs. Where counts were cut off, this exceeds `totals`."""
+
+    @cached_property
+    def totals(self) -> Floats:
+        """c(context)"""
+        return self.sum(self.counts)
+
+    def sum(self, per_ngram: Array) -> Floats:
+        return np.add.reduceat(per_ngram, self._firsts, dtype=np.float64)
+
+    def spread(self, per_context: Array) -> Array:
+        return per_context.take(self._contexts)
+
+    def interpolate(self, kept: Array, totals: Floats) -> Estimate:
+        """P = kept / total + (what is left) * lower"""
+        backoffs = 1 - self.sum(kept) / totals
+        return kept / self.spread(totals) + self.spread(backoffs) * self.lower, backoffs
+
+    def back_off(self, kept: Array) -> Estimate:
+        """P = kept / c(context) for seen words; the unseen share what is left."""
+        mass = self.sum(kept)
+        # Where nothing was discounted, one more observation stands for the unseen words.
+        totals = np.where(mass < self.totals * (1 - 1e-9), self.totals, mass + 1)
+        scales, backoffs = backoff_weights(mass / totals, self.sum(self.lower))
+        return kept * self.spread(scales / totals), backoffs
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        return np.cumsum(self.types) - self.types
+
+    @cached_property
+    def _contexts(self) -> Ints:
+        steps = np.zeros(len(self.counts), np.intp)
+        steps[self._firsts[1:]] = 1
+        return np.cumsum(steps, out=steps)
+
+
+class Smoother(ABC):
+    """Turns counts into probabilities. `__init__` fits parameters; `estimate` is the formula."""
+
+    parameters: ClassVar[tuple[str, ...]] = ()
+    needs_low_counts: ClassVar[bool] = False
+    backs_off_to_uniform: ClassVar[bool] = False
+
+    def __init__(self, ngrams: NgramCounts, settings: Settings) -> None:
+        self.ngrams = ngrams
+        self.counts = ngrams.counts
+        self.vocabulary_size = int(ngrams.predicted.sum())
+        self.orders = range(1, ngrams.trie.order + 1)
+
+    @abstractmethod
+    def estimate(self, block: Block) -> Estimate: ...
+
+    def table(self) -> NgramTable:
+        trie, uniform = self.ngrams.trie, 1 / self.vocabulary_size
+        probabilities = np.full(len(trie), uniform, np.float32)
+        backoffs = np.ones(len(trie.first_child) - 1, np.float32)
+        suffixes = trie.words if self.backs_off_to_uniform else self.ngrams.suffixes
+
+        unigrams = probabilities[trie.level(1)]
+        seen = np.flatnonzero(self.ngrams.predicted & (self.counts[trie.level(1)] > 0))
+        if len(seen) and (trie.order == 1 or not self.backs_off_to_uniform):
+            counts, lower = self.counts[seen], np.full(len(seen), uniform)
+            block = Block(1, counts, lower, np.array([len(seen)]), counts.sum(keepdims=True))
+            seen_probabilities, backoff = self.estimate(block)
+            unigrams *= backoff
+            unigrams[seen] = seen_probabilities
+        unigrams[~self.ngrams.predicted] = 0
+
+        def estimate_family(order: int, parents: slice) -> None:
+            rows, fanouts = trie.children(parents), trie.fanouts(parents)
+            if rows.start < rows.stop:
+                contexts = np.flatnonzero(fanouts)
+                lower = probabilities.take(suffixes[rows])
+                context_counts = self.ngrams.counts[parents].take(contexts)
+                block = Block(order, self.counts[rows], lower, fanouts[contexts], context_counts)
+                probabilities[rows], backoffs[parents][contexts] = self.estimate(block)
+
+        for order in track(self.orders[1:], "smoothing", trie.order - 1):
+            # Under a uniform backoff, shorter n-grams matter only at the start of a sentence.
+            only_openers = self.backs_off_to_uniform and order < trie.order
+            parents = trie.sentence_openers(order - 1) if only_openers else trie.level(order - 1)
+            parallel_each(partial(estimate_family, order), trie.families(parents))
+        with np.errstate(divide="ignore"):
+            for values in (probabilities, backoffs):
+                np.log10(values, out=values)
+        return NgramTable.of(trie, probabilities, backoffs)

@@ -1,0 +1,103 @@
+"""Linear interpolation of the orders (Jelinek and Mercer 1980)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lmapps.lm.counts import NgramCounts
+from lmapps.lm.lookup import NO_ROW
+from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
+from lmapps.support.arrays import Array, Floats, Ints, offsets
+from lmapps.support.errors import InputError
+from lmapps.text.vocabulary import START
+
+BUCKETS = 64
+MAX_ITERATIONS = 100
+TOLERANCE = 1e-4  # gain in log-likelihood a token at which EM stops
+
+
+class Interpolated(Smoother):
+    """P = lambda(h) c(h w) / c(h) + (1 - lambda(h)) P_lower
+
+    Each order has one lambda, or one for each bucket of contexts with similar counts.
+    """
+
+    parameters = ("lambdas", "buckets", "heldout")
+
+    def __init__(self, ngrams: NgramCounts, settings: Settings) -> None:
+        super().__init__(ngrams, settings)
+        self.is_bucketed = settings.lambdas is None and settings.buckets is not False
+        if settings.lambdas is not None:
+            if settings.heldout is not None or settings.buckets:
+                raise InputError("lambdas fix the weights, so leave out heldout and buckets")
+            self.lambdas = self._nested(settings.lambdas)
+        elif settings.heldout is not None:
+            self.lambdas = self._fit(settings.heldout, left_out=0)
+        elif settings.sample is not None:
+            self.lambdas = self._fit(settings.sample, left_out=1)
+        else:
+            raise InputError("interpolating count files needs held-out text or lambdas")
+
+    def estimate(self, block: Block) -> Estimate:
+        lambdas = self.lambdas[block.order - 1].take(self._bucket(block.totals))
+        return block.interpolate(block.spread(lambdas) * block.counts, block.totals)
+
+    def _bucket(self, totals: Array) -> Ints:
+        """Group contexts whose counts have the same number of binary digits."""
+        digits: Ints = np.frexp(totals)[1]
+        return digits * self.is_bucketed
+
+    def _nested(self, weights: Sequence[float]) -> Floats:
+        """Turn the shares of unigram, bigram and so on into the lambdas of the nested form."""
+        shares = np.asarray(weights, float)
+        if len(shares) != len(self.orders) or not (shares >= 0).all() or shares.sum() > 1 + 1e-6:
+            raise InputError(
+                f"give {len(self.orders)} lambdas, from unigram up, that sum to at most 1"
+            )
+        so_far = max(1 - shares.sum(), 0) + np.cumsum(shares)
+        lambdas: Floats = np.divide(shares, so_far, out=np.ones(len(shares)), where=so_far > 0)
+        return lambdas[:, None]
+
+    def _fit(self, ids: Ints, left_out: int) -> Floats:
+        """Fit by EM. Counted text stands in for held-out text if each token is left out."""
+        counts, totals = (values - left_out for values in self._counts_and_totals(ids))
+        is_seen = totals > 0
+        relative = np.divide(counts, totals, out=np.zeros(counts.shape), where=is_seen)
+        buckets = self._bucket(np.maximum(totals, 1))
+        lambdas = np.full((len(self.orders), BUCKETS), 0.5)
+        best = -np.inf
+        for _ in range(MAX_ITERATIONS):
+            weights = np.take_along_axis(lambdas, buckets, 1) * is_seen
+            mixed = [np.full(counts.shape[1], 1 / self.vocabulary_size)]
+            for weight, frequency in zip(weights, relative, strict=True):
+                mixed.append(weight * frequency + (1 - weight) * mixed[-1])
+            likelihood = np.log(mixed[-1]).mean()
+            if likelihood < best + TOLERANCE:
+                break
+            best, reach = likelihood, 1 / mixed[-1]
+            for level in reversed(range(len(lambdas))):
+                chosen = np.bincount(
+                    buckets[level], reach * weights[level] * relative[level], BUCKETS
+                )
+                reached = np.bincount(
+                    buckets[level], reach * mixed[level + 1] * is_seen[level], BUCKETS
+                )
+                lambdas[level] = (chosen + 0.5) / (reached + 1)  # a prior keeps it off 0 and 1
+                reach *= 1 - weights[level]
+        return lambdas
+
+    def _counts_and_totals(self, ids: Ints) -> tuple[Ints, Ints]:
+        """Return c(h w) and c(h) for each order and each predicted token of `ids`."""
+        trie = self.ngrams.trie
+        rows = np.array(trie.walk(ids))
+        predicted = np.flatnonzero(ids != START)
+        ngrams, contexts = rows[:, predicted], rows[:-1, predicted - 1]
+        counts_before = offsets(self.counts)
+        totals = np.empty(ngrams.shape, np.int64)
+        totals[0] = self.ngrams.at_order(1).sum()
+        known = np.maximum(contexts, 0)
+        totals[1:] = (
+            counts_before[trie.first_child[known + 1]] - counts_before[trie.first_child[known]]
+        )
+        totals[1:][contexts == NO_ROW] = 0
+        return np.where(ngrams == NO_ROW, 0, self.counts[ngrams]), totals

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, kernels, threads, progress and saved files."""

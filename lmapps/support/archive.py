@@ -1,0 +1,132 @@
+"""The format of every saved file: named arrays behind a JSON header, with no pickle.
+
+    magic (8 bytes) | header length (8) | header checksum (8) | header | arrays, each aligned
+
+The header gives the format version, the kind of thing saved, its settings, and each array's
+type, shape and checksum. Plain arrays are memory-mapped; compressed ones are unpacked.
+"""
+
+import json
+import lzma
+import mmap
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_intdigest as checksum
+
+from lmapps.support.arrays import Array, read_only
+from lmapps.support.errors import InputError
+from lmapps.support.output import PathLike, atomic_write
+from lmapps.support.threads import parallel_map, slices
+
+MAGIC = b"\x89lmapps\n"
+VERSION = 1
+_PREFIX = struct.Struct("<8sQQ")
+_ALIGNMENT = 64
+_CHECKSUM_BLOCK = 1 << 24  # blocks let threads share the work
+
+
+@dataclass(frozen=True)
+class Archive:
+    kind: str
+    settings: dict[str, Any]
+    arrays: Mapping[str, Array]
+
+    def save(self, path: PathLike, compress: bool = False) -> None:
+        payloads = [_payload(array, compress) for array in self.arrays.values()]
+        entries = [
+            {"name": name, "type": array.dtype.str, "shape": array.shape, "bytes": len(payload)}
+            for (name, array), payload in zip(self.arrays.items(), payloads, strict=True)
+        ]
+        header = json.dumps(
+            {
+                "version": VERSION,
+                "kind": self.kind,
+                "settings": self.settings,
+                "compressed": compress,
+                "arrays": entries,
+                "checksum": _checksum(payloads),
+            }
+        ).encode()
+        with atomic_write(path) as file:
+            written = file.write(_PREFIX.pack(MAGIC, len(header), checksum(header)) + header)
+            for payload in payloads:
+                written += file.write(bytes(-written % _ALIGNMENT))
+                written += file.write(payload)
+
+    @classmethod
+    def open(cls, path: PathLike, kind: str) -> "Archive":
+        """Open a file that holds a `kind`, after checking every byte of it."""
+        header, at = read_header(path)
+        if header["kind"] != kind:
+            raise InputError(f"{path}: expected a saved {kind}, but this is a {header['kind']}")
+        with Path(path).open("rb") as file:
+            contents = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        try:
+            payloads = []
+            for entry in header["arrays"]:
+                start = at + -at % _ALIGNMENT
+                if any(contents[at:start]):
+                    raise ValueError("padding")
+                at = start + entry["bytes"]
+                payloads.append(contents[start:at])
+            if at != len(contents) or _checksum(payloads) != header["checksum"]:
+                raise ValueError("checksum")
+            arrays = {
+                entry["name"]: _array(entry, payload, header["compressed"])
+                for entry, payload in zip(header["arrays"], payloads, strict=True)
+            }
+            return cls(kind, header["settings"], arrays)
+        except (ValueError, KeyError, TypeError, lzma.LZMAError) as error:
+            raise damaged(path) from error
+
+
+def damaged(path: PathLike) -> InputError:
+    return InputError(f"{path}: the file is damaged or cut short; restore it or make it again")
+
+
+def read_header(path: PathLike) -> tuple[dict[str, Any], int]:
+    """Return the header of a saved file, and where it ends."""
+    with Path(path).open("rb") as file:
+        prefix = file.read(_PREFIX.size)
+        if not prefix.startswith(MAGIC):
+            raise InputError(f"{path}: not a file saved by lmapps")
+        try:
+            _, length, expected = _PREFIX.unpack(prefix)
+            text = file.read(min(length, Path(path).stat().st_size))
+            if checksum(text) != expected:
+                raise ValueError("checksum")
+            header = json.loads(text)
+            is_newer, _ = header["version"] > VERSION, header["kind"]
+        except (struct.error, ValueError, KeyError, TypeError) as error:
+            raise damaged(path) from error
+    if is_newer:
+        raise InputError(f"{path}: saved in format {header['version']}; upgrade lmapps to read it")
+    return header, _PREFIX.size + length
+
+
+def _checksum(payloads: list[memoryview]) -> int:
+    blocks = [data[part] for data in payloads for part in slices(0, len(data), _CHECKSUM_BLOCK)]
+    return checksum(np.array(list(parallel_map(checksum, blocks)), "<u8").tobytes())
+
+
+def _payload(array: Array, compress: bool) -> memoryview:
+    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    if not compress:
+        return data.data
+    # All first bytes, then all second bytes: like bytes compress far better together.
+    return memoryview(lzma.compress(data.reshape(-1, array.itemsize).T.tobytes()))
+
+
+def _array(entry: dict[str, Any], payload: memoryview, compressed: bool) -> Array:
+    item = np.dtype(entry["type"])
+    if not compressed:
+        return np.frombuffer(payload, item).reshape(entry["shape"])
+    size = int(np.prod(entry["shape"])) * item.itemsize
+    planes = np.frombuffer(lzma.LZMADecompressor().decompress(payload, size), np.uint8)
+    data: Array = planes.reshape(item.itemsize, -1).T.copy()
+    return read_only(data.view(item).reshape(entry["shape"]))

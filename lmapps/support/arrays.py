@@ -1,0 +1,53 @@
+"""Names for array types, and small array idioms."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+AnyArray = TypeVar("AnyArray", bound=Array)
+
+
+def read_only(array: AnyArray) -> AnyArray:
+    """Freeze `array`, so that one compiled kernel serves it and a memory-mapped one alike."""
+    array.flags.writeable = False
+    return array
+
+
+def offsets(sizes: Any) -> NDArray[np.int64]:
+    """Return where consecutive runs of these sizes start, and where the last one ends."""
+    result = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=result[1:])
+    return result
+
+
+def run_starts(values: Array) -> Flags:
+    """Flag each value that differs from the one before it."""
+    flags = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=flags[1:])
+    return flags
+
+
+def ranges(starts: Ints, sizes: Ints) -> NDArray[np.int64]:
+    """Concatenate `arange(start, start + size)` for each start and size."""
+    ends = np.cumsum(sizes, dtype=np.int64)
+    shifts: NDArray[np.int64] = np.repeat(starts - ends + sizes, sizes)
+    return shifts + np.arange(len(shifts))
+
+
+def log10(probabilities: Any) -> Floats:
+    """Return log10, quietly giving -inf for zero."""
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log10(probabilities)
+    return logs
+
+
+def exp10(logs: Any) -> Floats:
+    """Return 10 ** logs in double precision, by a faster route than `power`."""
+    powers: Floats = np.exp(np.multiply(logs, np.log(10), dtype=np.float64))
+    return powers

@@ -1,0 +1,147 @@
+"""Processor instructions that numba lacks, for use inside kernels."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from lmapps.support.arrays import Array, Ints
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(definition))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:
+    buffer = cgutils.create_struct_proxy(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(buffer.data, [arguments[1]]), pointee.as_pointer())
+
+
+@_instruction
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the cache. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        int32 = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [address, int32(0), int32(3), int32(1)])  # read, keep, data
+
+    return types.void(array, types.int64), generate
+
+
+@_instruction
+def load_eight_bytes(typing_context: Any, buffer: Any, index: Any) -> Any:
+    """Read `buffer[index : index + 8]` as one little-endian integer."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments, ir.IntType(64))
+        return builder.load(address, align=1)
+
+    return types.int64(buffer, types.int64), generate
+
+
+@_instruction
+def trailing_zeros(typing_context: Any, value: Any) -> Any:
+    """Count the zero bits below the lowest one."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), generate
+
+
+@_instruction
+def bit_length(typing_context: Any, value: Any) -> Any:
+    """Like `int.bit_length`, for a value that is not negative."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(ir.IntType(64)(64), builder.ctlz(arguments[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), generate
+
+
+@_instruction
+def count_up_to(typing_context: Any, array: Any, start: Any, length: Any, limit: Any) -> Any:
+    """Count the values up to `limit` in `array[start : start + length]`: at most 16 int32s."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        int32 = ir.IntType(32)
+        vector, flags = ir.VectorType(int32, 16), ir.VectorType(ir.IntType(1), 16)
+        zeros = ir.Constant(vector, None)
+
+        def sixteen(value: Any) -> Any:
+            first = builder.insert_element(zeros, builder.trunc(value, int32), int32(0))
+            return builder.shuffle_vector(first, zeros, zeros)
+
+        inside = builder.icmp_signed(
+            "<", ir.Constant(vector, list(range(16))), sixteen(arguments[2])
+        )
+        address = _address(context, builder, signature, arguments, vector)
+        shape = ir.FunctionType(vector, [address.type, int32, flags, vector])
+        load = cgutils.get_or_insert_function(builder.module, shape, "llvm.masked.load.v16i32.p0")
+        values = builder.call(load, [address, int32(4), inside, zeros])
+        hits = builder.and_(inside, builder.icmp_signed("<=", values, sixteen(arguments[3])))
+        return builder.zext(builder.ctpop(builder.bitcast(hits, ir.IntType(16))), ir.IntType(64))
+
+    return types.int64(array, types.int64, types.int64, types.int64), generate
+
+
+@_instruction
+def get(typing_context: Any, array: Any, index: Any) -> Any:
+    """Read `array[index]` without numba's allowance for a negative index."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = context.get_data_type(array.dtype)
+        return builder.load(_address(context, builder, signature, arguments, item))
+
+    return array.dtype(array, types.int64), generate
+
+
+@_instruction
+def choose(typing_context: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
+    """Pick a value without a branch, for a condition that the processor cannot predict."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.select(*arguments)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    common = typing_context.unify_types(when_true, when_false)
+    return common(types.boolean, common, common), generate
+
+
+def addresses(*arrays: Array) -> Ints:
+    """Return the address and length of each array, for `array_at`."""
+    return np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64).ravel()
+
+
+@_instruction
+def array_at(typing_context: Any, table: Any, place: Any, item: Any) -> Any:
+    """Return a read-only view of the array at this place in a table of `addresses`.
+
+    Passing an array from Python costs as much as scoring a word, so one table stands for many.
+    """
+    result = types.Array(item.dtype, 1, "C", readonly=True)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        int64, element = ir.IntType(64), context.get_data_type(item.dtype)
+        pair = [arguments[0], builder.shl(arguments[1], int64(1))]
+        entry = _address(context, builder, signature, pair, int64)
+        view, size = context.make_array(result)(context, builder), context.get_abi_sizeof(element)
+        context.populate_array(
+            view,
+            data=builder.inttoptr(builder.load(entry), element.as_pointer()),
+            shape=[builder.load(builder.gep(entry, [int64(1)]))],
+            strides=[int64(size)],
+            itemsize=int64(size),
+            meminfo=None,
+        )
+        return view._getvalue()
+
+    return result(table, types.int64, item), generate

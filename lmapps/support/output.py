@@ -1,0 +1,63 @@
+"""Write files whole or not at all."""
+
+import gzip
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, cast
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only when complete.
+
+    An existing file keeps its permissions and owner, and a symbolic link keeps pointing at it.
+    """
+    if Path(path).exists() and not Path(path).is_file():  # a device or a pipe: nothing to replace
+        with Path(path).open("wb") as device:
+            yield device
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".lmapps-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            replacing = target.exists()
+            if replacing:
+                _copy_ownership(target, draft)
+            yield file
+            if replacing:  # the old contents must not go before the new are on disk
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _copy_ownership(source: Path, copy: Path) -> None:
+    if hasattr(os, "chown"):
+        status = source.stat()
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(PermissionError):
+                os.chown(copy, *owner)
+    shutil.copymode(source, copy)
+
+
+@contextmanager
+def text_output(path: PathLike) -> Iterator[BinaryIO]:
+    """Like `atomic_write`, but compress when the name ends in `.gz`."""
+    with atomic_write(path) as file:
+        if os.fspath(path).lower().endswith(".gz"):
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
+                yield cast(BinaryIO, compressed)
+        else:
+            yield file

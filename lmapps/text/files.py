@@ -1,0 +1,188 @@
+"""Read text files. All of lmapps' text input comes through here."""
+
+import codecs
+import gzip
+import io
+import json
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from lmapps.support.errors import InputError
+from lmapps.support.output import PathLike
+from lmapps.support.progress import track
+
+STANDARD_INPUT = "-"
+BLOCK_SIZE = 1 << 20
+MAX_LINE_LENGTH = 1 << 28
+BYTE_ORDER_MARK = "\ufeff"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+class NotTextError(InputError):
+    """The file is binary, or in no encoding that lmapps reads."""
+
+
+class TextFile:
+    """A text file, a gzipped one, or standard input, read in blocks."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = os.fspath(path)
+        self.name = "standard input" if self.path == STANDARD_INPUT else self.path
+        # Both are known once the text that shows them has been read.
+        self.encoding = "ascii"
+        self.byte_order_mark = ""
+
+    def blocks(self) -> Iterator[str]:
+        """Yield the text exactly as written, less any byte-order mark, cut anywhere."""
+        self.encoding = "ascii"
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        line = 1
+        try:
+            for number, data in enumerate(self._bytes()):
+                if self.encoding == "ascii" and (not data.isascii() or b"\0" in data):
+                    self.encoding = self._encoding_of(data)
+                    decoder = codecs.getincrementaldecoder(self.encoding)()
+                text = decoder.decode(data)
+                if "\0" in text:
+                    raise self._not_text()
+                if number == 0 and text.startswith(BYTE_ORDER_MARK):
+                    self.byte_order_mark, text = BYTE_ORDER_MARK, text[1:]
+                line += text.count("\n")
+                yield text
+            decoder.decode(b"", final=True)
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            raise self.error(line, f"not valid {self.encoding}; save the file as UTF-8") from error
+
+    def line_blocks(self) -> Iterator[str]:
+        """Yield blocks of whole lines, each line ending in a line feed."""
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        unfinished: list[str] = []
+        for block in self.blocks():
+            lines, newline, rest = newlines.decode(block).rpartition("\n")
+            if newline:
+                yield "".join([*unfinished, lines, newline])
+                unfinished.clear()
+            unfinished.append(rest)
+            if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
+                raise InputError(f"{self.name}: a line has over {MAX_LINE_LENGTH:,} characters")
+        if last := "".join(unfinished) + newlines.decode("", final=True):
+            yield last if last.endswith("\n") else last + "\n"
+
+    def lines(self) -> Iterator[str]:
+        """Yield each line without its ending."""
+        for block in self.line_blocks():
+            yield from block[:-1].split("\n")
+
+    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Yield the line number and object of each record of a JSON Lines file."""
+        for number, line in enumerate(self.lines(), 1):
+            if line.strip():
+                try:
+                    record = json.loads(line)
+                except (ValueError, RecursionError) as error:
+                    raise self.error(number, "not valid JSON; give one object a line") from error
+                if not isinstance(record, dict):
+                    raise self.error(number, "expected a JSON object")
+                yield number, record
+
+    def encode(self, text: str) -> bytes:
+        """Return `text` in this file's encoding."""
+        try:
+            return text.encode("utf-8" if self.encoding == "ascii" else self.encoding)
+        except UnicodeEncodeError as error:
+            problem = f"{self.encoding} cannot hold {text[error.start]!r}"
+            raise InputError(f"{self.name}: {problem}; save the file as UTF-8") from error
+
+    def error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.name}:{line}: {message}")
+
+    def _bytes(self) -> Iterator[bytes]:
+        opened: AbstractContextManager[BinaryIO]
+        size = None
+        if self.path == STANDARD_INPUT:
+            opened = nullcontext(sys.stdin.buffer)
+        elif self.path.lower().endswith(".gz"):
+            opened = cast(BinaryIO, gzip.open(self.path))  # noqa: SIM115
+        else:
+            opened, size = Path(self.path).open("rb"), Path(self.path).stat().st_size  # noqa: SIM115
+        try:
+            with opened as file:
+                blocks = iter(partial(file.read, BLOCK_SIZE), b"")
+                for data in track(blocks, Path(self.name).name, size, len, "B"):
+                    # Finish a UTF-8 character, or it could pass for Windows-1252.
+                    yield data + file.readline(3) if data[-1] > 127 else data
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{self.name}: not a whole gzip file ({error})") from error
+
+    def _encoding_of(self, data: bytes) -> str:
+        import chardet
+
+        found = chardet.detect(
+            data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+        )["encoding"]
+        if found is None:
+            raise self._not_text()
+        # Name the codec that keeps the byte-order mark, so that it can be written back.
+        name = codecs.lookup(found).name.removesuffix("-sig")
+        if name in ("utf-16", "utf-32"):
+            name += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+        return name
+
+    def _not_text(self) -> NotTextError:
+        return NotTextError(
+            f"{self.name}: not a text file (lmapps reads UTF-8, UTF-16, UTF-32 and Windows-1252)"
+        )
+
+
+Text = str | os.PathLike[str] | TextFile | Iterable[str | os.PathLike[str] | TextFile]
+"""A text, its lines, or files. A `str` is always text; name a file with a `Path`."""
+
+
+def sources(text: Text) -> Iterator[TextFile | Iterable[str]]:
+    """Yield each file, and each run of lines. A folder stands for the files below it."""
+    items = [text] if isinstance(text, str | os.PathLike | TextFile) else text
+    for are_files, group in groupby(items, lambda item: isinstance(item, os.PathLike | TextFile)):
+        if not are_files:
+            yield cast(Iterable[str], group)
+            continue
+        for item in group:
+            if isinstance(item, TextFile):
+                yield item
+            else:
+                yield from map(TextFile, files_below(Path(item)))
+
+
+def files_below(path: Path) -> list[Path]:
+    """Return `path` itself, or for a folder all its files that are not hidden."""
+    if not path.is_dir():
+        return [path]
+    entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+    entries = [entry for entry in entries if not (entry.is_symlink() and entry.is_dir())]
+    return [file for entry in entries for file in files_below(entry)]
+
+
+def documents(text: Text) -> Iterator[Iterator[str]]:
+    """Yield each source as blocks of whole lines. Use one up before asking for the next."""
+    for source in sources(text):
+        yield source.line_blocks() if isinstance(source, TextFile) else _gathered(source)
+
+
+def _gathered(lines: Iterable[str]) -> Iterator[str]:
+    block, size = io.StringIO(newline=None), 0
+    for line in lines:
+        if not isinstance(line, str):
+            raise InputError(f"expected lines of text, but one is a {type(line).__name__}")
+        size += block.write(line if line.endswith(("\n", "\r")) else line + "\n")
+        if size >= BLOCK_SIZE:
+            yield block.getvalue().replace(BYTE_ORDER_MARK, "")
+            block, size = io.StringIO(newline=None), 0
+    if size:
+        yield block.getvalue().replace(BYTE_ORDER_MARK, "")

@@ -1,0 +1,65 @@
+"""Ways to fold the forms of a word together. Each maps prepared text to prepared text."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from lmapps.support.errors import InputError
+
+Normalizer = Callable[[str], str]
+
+NAMES = "lower, none, stem, lemma, stem-lancaster or stem-LANGUAGE"
+_ORDINARY_TOKEN = re.compile(r"(?<![^ \t\r\n])(?!<\w+>|</s>)[^ \t\r\n]+")
+
+
+@cache
+def normalizer(name: str) -> Normalizer:
+    if name == "none":
+        return str
+    if name == "lower":
+        return str.lower
+    if name == "lemma":
+        return _word_by_word(_lemmatizer())
+    if name.partition("-")[0] == "stem":
+        return _word_by_word(_stemmer(name.partition("-")[2]))
+    raise InputError(f"no normalizer is called {name!r}; choose {NAMES}")
+
+
+def _word_by_word(reduce: Normalizer) -> Normalizer:
+    remembered = lru_cache(1 << 20)(lambda word: reduce(word) or word)
+    return lambda text: _ORDINARY_TOKEN.sub(lambda token: remembered(token[0]), text.lower())
+
+
+def _stemmer(variety: str) -> Normalizer:
+    from nltk.stem import LancasterStemmer, PorterStemmer, SnowballStemmer
+
+    if variety in SnowballStemmer.languages:
+        stemmer = SnowballStemmer(variety)
+    elif variety in ("", "lancaster"):
+        stemmer = LancasterStemmer() if variety else PorterStemmer()
+    else:
+        choices = ", ".join(SnowballStemmer.languages)
+        raise InputError(f"no stemmer for {variety!r}; after stem- put lancaster, {choices}")
+    stem: Normalizer = stemmer.stem
+    return stem
+
+
+def _lemmatizer() -> Normalizer:
+    from nltk.corpus import wordnet
+    from nltk.stem import WordNetLemmatizer
+
+    try:
+        wordnet.ensure_loaded()
+    except LookupError as error:
+        raise InputError(
+            "lemmas need WordNet; get it with: python -m nltk.downloader wordnet"
+        ) from error
+
+    morphy = WordNetLemmatizer().morphy
+
+    def lemma(word: str) -> str:
+        # With no tagger, verbs go first: as nouns, "was" and "has" are plurals of "wa" and "ha".
+        readings = (morphy(word, part_of_speech) for part_of_speech in "vna")
+        return next(filter(None, readings), word)
+
+    return lemma

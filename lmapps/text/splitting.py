@@ -1,0 +1,67 @@
+"""Divide a corpus into disjoint parts."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lmapps.support.errors import InputError
+from lmapps.text.files import Text, documents
+from lmapps.text.words import find_words
+
+PARTS = ("train", "heldout", "dev", "test")
+DEFAULT_SHARES = (70, 10, 10, 10)
+UNITS = ("auto", "line", "paragraph", "sentence")
+_FEWEST_UNITS = 20  # with fewer paragraphs than this, the shares could not be kept
+
+
+def split_corpus(
+    corpus: Text, shares: Sequence[float] = DEFAULT_SHARES, seed: int = 0, unit: str = "auto"
+) -> dict[str, str]:
+    """Deal out the units at random, keeping their order. Copies of a unit go to the same part."""
+    weights = np.asarray(shares, float)
+    if len(weights) != len(PARTS) or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise InputError(f"give {len(PARTS)} shares, for {', '.join(PARTS)}")
+    text = "\n".join("".join(blocks) for blocks in documents(corpus))
+    units = list(_units(text, _natural_unit(text) if unit == "auto" else unit))
+    numbers: dict[str, int] = {}
+    distinct = [numbers.setdefault(" ".join(each.split()), len(numbers)) for each in units]
+    is_wanted = weights > 0
+    if len(numbers) < is_wanted.sum():
+        raise InputError(f"only {len(numbers)} distinct pieces of text: too few to split")
+
+    sizes = np.maximum(np.rint(weights / weights.sum() * len(numbers)).astype(int), is_wanted)
+    sizes[sizes.argmax()] += len(numbers) - sizes.sum()
+    part_of = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(PARTS)), sizes))
+    parts = part_of[distinct]
+    return {
+        name: "".join(units[place] for place in np.flatnonzero(parts == number))
+        for number, name in enumerate(PARTS)
+    }
+
+
+def _natural_unit(text: str) -> str:
+    """Hard-wrapped prose must not be cut at its line ends; other text is a sentence a line."""
+    sample = text[:100_000]
+    lines = max(len(re.findall(r"\S.*\n", sample)), 1)
+    runs_on = len(re.findall(r"[\w,]\n[a-z]", sample))
+    stops_within = len(re.findall(r"[a-z][.!?] +[A-Z]", sample))
+    if min(runs_on, 3 * stops_within) < lines / 5:
+        return "line"
+    return "paragraph" if len(re.findall(r"\n\s*\n", text)) >= _FEWEST_UNITS else "sentence"
+
+
+def _units(text: str, unit: str) -> Iterator[str]:
+    if unit == "line":
+        return (line + "\n" for line in text.split("\n") if line.strip())
+    if unit == "paragraph":
+        return (each.strip("\n") + "\n\n" for each in re.split(r"\n\s*\n", text) if each.strip())
+    words = find_words(text)
+    cuts = [0]
+    for word in np.flatnonzero(
+        words.breaks[:-1]
+    ):  # an opening quotation mark goes with its sentence
+        gap = text[words.ends[word - 1] : words.starts[word]]
+        cuts.append(words.ends[word - 1] + len(re.sub(r"(?<=\s)\S+\Z", "", gap)))
+    sentences = (text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))
+    return (" ".join(sentence.split()) + "\n" for sentence in sentences if sentence.strip())

@@ -1,0 +1,162 @@
+"""Tokenizers. Each turns raw text into prepared text: tokens between spaces, a sentence a line."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from lmapps.support.errors import InputError
+from lmapps.support.threads import parallel_map
+from lmapps.text.files import Text, documents
+from lmapps.text.normalizers import Normalizer, normalizer
+from lmapps.text.vocabulary import SPECIAL_WORDS, START, to_bytes
+from lmapps.text.words import ABBREVIATIONS, find_words, spell_out
+
+VISIBLE_SPACE = "▁"
+_BLANK_LINE = re.compile(r"\n\s*\n")
+# Everything up to the last place where every sentence rule agrees that a sentence ends.
+_WHOLE_SENTENCES = re.compile(r".*(?:\n[^\S\n]*\n|(?:[!?。！？।]|[a-z]{7}\.)\n(?=[^a-z]))", re.S)
+
+Splitter = Callable[[str, bool], str]
+"""Takes whole lines, and whether each is one sentence. Returns prepared text."""
+
+
+def _words(text: str, by_line: bool) -> str:
+    return spell_out(find_words(text, by_line))
+
+
+def _whitespace(text: str, by_line: bool) -> str:
+    return text
+
+
+def _characters(text: str, by_line: bool) -> str:
+    return " ".join(re.sub(r"[^\S\n]", VISIBLE_SPACE, text)).rstrip(" ")
+
+
+@cache
+def _punkt() -> Any:
+    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+    parameters = PunktParameters()
+    parameters.abbrev_types = {*ABBREVIATIONS, "e.g", "i.e", "u.s", "a.m", "p.m"}
+    return PunktSentenceTokenizer(parameters)
+
+
+def _nltk(class_name: str) -> Splitter:
+    def split(text: str, by_line: bool) -> str:
+        import nltk.tokenize
+
+        tokenize = getattr(nltk.tokenize, class_name)().tokenize
+        text = text.translate({ord("’"): "'"})  # NLTK cuts a curly "it’s" in three
+        if by_line:
+            sentences = text.split("\n")[:-1]
+        else:
+            paragraphs = (" ".join(paragraph.split()) for paragraph in _BLANK_LINE.split(text))
+            sentences = [found for each in paragraphs for found in _punkt().tokenize(each)]
+        return "".join(" ".join(tokenize(sentence)) + "\n" for sentence in sentences)
+
+    return split
+
+
+SPLITTERS: dict[str, Splitter] = {
+    "words": _words,
+    "treebank": _nltk("TreebankWordTokenizer"),
+    "wordpunct": _nltk("WordPunctTokenizer"),
+    "tweet": _nltk("TweetTokenizer"),
+    "whitespace": _whitespace,
+    "char": _characters,
+}
+_FOR_PROSE = ("words", "treebank", "wordpunct")
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """A way to split text, and a way to normalize the tokens."""
+
+    name: str = "words"
+    normalize: str = "lower"
+
+    @classmethod
+    def named(cls, name: str, normalize: str | None = None) -> "Tokenizer":
+        """Return a tokenizer. Prepared text is by default left as it is; the rest is lowered."""
+        if name not in SPLITTERS:
+            raise InputError(f"no tokenizer is called {name!r}; choose {', '.join(SPLITTERS)}")
+        return cls(name, normalize or ("none" if name == "whitespace" else "lower"))
+
+    def __str__(self) -> str:
+        return f"{self.name}/{self.normalize}"
+
+    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[str, str]]:
+        return Tokenizer, (self.name, self.normalize)
+
+    def prepare(self, text: Text) -> Iterator[bytes]:
+        """Yield `text` prepared, in blocks of whole sentences."""
+        for blocks in documents(text):
+            if self.name in _FOR_PROSE:
+                blocks = _cut_between_sentences(blocks)
+            if self.name == "words":  # the only splitter that releases the GIL
+                yield from parallel_map(self.prepare_block, blocks)
+            else:
+                yield from map(self.prepare_block, blocks)
+
+    def prepare_block(self, lines: str, by_line: bool = False) -> bytes:
+        """Prepare whole lines. With `by_line`, each is a sentence, whatever the tokenizer."""
+        if self.name != "whitespace" and not lines.isascii():
+            lines = unicodedata.normalize("NFC", lines)
+        by_line = by_line or self.name not in _FOR_PROSE
+        return to_bytes(self._normalizer(SPLITTERS[self.name](lines, by_line)))
+
+    def prepare_sentences(self, sentences: Sequence[str]) -> bytes:
+        """Prepare strings that are one sentence each: a line comes back for every one."""
+        try:
+            lines = "\n".join(sentences)
+        except TypeError as error:
+            raise InputError(f"sentences must be strings ({error})") from error
+        if "\r" in lines or lines.count("\n") >= len(sentences):
+            lines = "\n".join(each.rstrip("\r\n").replace("\n", " ") for each in sentences)
+        return self.prepare_block(lines + "\n", by_line=True) if sentences else b""
+
+    def prepare_sentence(self, sentence: str) -> bytes:
+        if self.name == "whitespace" and self.normalize == "none" and "\n" not in sentence:
+            return (sentence + "\n").encode("utf-8", "replace")  # it is prepared already
+        return self.prepare_sentences([sentence])
+
+    def tokens(self, sentence: str) -> list[str]:
+        return tokens_of(self.prepare_sentence(sentence))
+
+    def context_tokens(self, text: str) -> list[str]:
+        """Return the tokens of the last, unfinished sentence; `<s>` leads if its start is shown."""
+        _, marker, text = text.rpartition(SPECIAL_WORDS[START])
+        if self.name in _FOR_PROSE:
+            # A following word shows whether the text ends a sentence.
+            *earlier, last = self.prepare_block(text + " X\n").splitlines()
+            return [SPECIAL_WORDS[START]] * bool(marker or earlier) + tokens_of(last)[:-1]
+        return [marker] * bool(marker) + self.tokens(text)
+
+    def join(self, tokens: Iterable[str]) -> str:
+        """Return tokens as readable text."""
+        if self.name == "char":
+            return "".join(tokens).replace(VISIBLE_SPACE, " ")
+        return " ".join(tokens)
+
+    @cached_property
+    def _normalizer(self) -> Normalizer:
+        return normalizer(self.normalize)
+
+
+def tokens_of(prepared: bytes) -> list[str]:
+    return re.findall(r"[^ \t\r\n]+", prepared.decode())
+
+
+def _cut_between_sentences(blocks: Iterable[str]) -> Iterator[str]:
+    waiting: list[str] = []
+    for block in blocks:
+        if waiting and (whole := _WHOLE_SENTENCES.match(waiting[-1])):
+            rest = waiting.pop()[whole.end() :]
+            yield "".join([*waiting, whole[0]])
+            waiting = [rest]
+        waiting.append(block)
+    if waiting:
+        yield "".join(waiting)

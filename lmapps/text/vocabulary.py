@@ -1,0 +1,128 @@
+"""Words and their ids."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from lmapps.support.arrays import Ints
+from lmapps.support.kernels import kernel
+from lmapps.text.fields import split_fields
+from lmapps.text.word_index import LINE_END, MISSING, add_words, empty_slots, find_ids
+
+SPECIAL_WORDS = ("<s>", "</s>", "<unk>")
+START, END, UNKNOWN = range(3)
+NO_WORD = MISSING
+"""Pads a short context. Like START, it ends every n-gram that reaches it."""
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+@kernel
+def mark_sentences(fields: Ints, with_ends: bool) -> Ints:
+    """Turn lines of ids into a stream in which START opens each sentence and END closes it."""
+    ids = np.empty(2 * len(fields) + 1, np.int32)
+    ids[0] = START
+    count = 1
+    for word in fields:
+        if word == LINE_END:
+            ids[count] = END
+            count += with_ends
+            ids[count] = START
+            count += 1
+        elif word != START and word != END:  # markers written in the text are not doubled
+            ids[count] = UNKNOWN if word == MISSING else word
+            count += 1
+    return ids[: count - 1]
+
+
+class Vocabulary:
+    """Words numbered in order of arrival, after `<s>`, `</s>` and `<unk>`."""
+
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        self.slots, self.spelling = empty_slots(0), np.zeros(0, np.uint8)
+        self._size = self._used = 0
+        self.add(to_bytes(" ".join([*SPECIAL_WORDS, *words])))
+
+    @classmethod
+    def from_bytes(cls, spelling: bytes) -> "Vocabulary":
+        """Return the vocabulary of the words in `spelling`. This undoes `bytes(vocabulary)`."""
+        vocabulary = cls()
+        starts, ends = split_fields(spelling)
+        is_word = starts < ends
+        vocabulary._make_room(int(is_word.sum()), len(spelling) + 1)
+        vocabulary._insert(spelling, starts[is_word], ends[is_word])
+        return vocabulary
+
+    def __bytes__(self) -> bytes:
+        return self.spelling[: self._used].tobytes()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: str) -> bool:
+        return bool(self.ids([word])[0] != MISSING)
+
+    def __getitem__(self, word_id: int) -> str:
+        start, end = self.offsets[word_id : word_id + 2]
+        return self.spelling[start : end - 1].tobytes().decode("utf-8", "replace")
+
+    @cached_property
+    def words(self) -> list[str]:
+        return bytes(self).decode("utf-8", "replace").split("\n")[:-1]
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Where each word starts in `spelling`, and where the last one's line ends."""
+        return np.append(0, np.flatnonzero(self.spelling[: self._used] == ord("\n")) + 1)
+
+    def ids(self, words: Sequence[str], missing: int = MISSING) -> Ints:
+        """Return the id of each word, exactly as it is spelled."""
+        spelled = [to_bytes(word) for word in words]
+        lengths = np.fromiter(map(len, spelled), np.int32, len(spelled))
+        ends = np.cumsum(lengths, dtype=np.int32)
+        ids = self.find(b"".join(spelled), ends - lengths, ends)
+        ids[ids < 0] = missing
+        return ids
+
+    def find(self, text: bytes, starts: Ints, ends: Ints) -> Ints:
+        """Return the id of each field of `text`, MISSING or LINE_END."""
+        return find_ids(text, starts, ends, self.slots, self.spelling)
+
+    def encode(self, prepared: bytes, with_ends: bool = True) -> Ints:
+        """Return the stream of ids for prepared text, a sentence a line."""
+        return mark_sentences(self.find(prepared, *split_fields(prepared)), with_ends)
+
+    def add(self, text: bytes, fields: tuple[Ints, Ints] | None = None) -> Ints:
+        """Like `find`, but give new words ids. By default every field of `text` is a word."""
+        starts, ends = split_fields(text) if fields is None else fields
+        ids = self.find(text, starts, ends)
+        new = np.flatnonzero(ids == MISSING)
+        if len(new):
+            starts, ends = starts[new], ends[new]
+            self._make_room(len(new), int((ends - starts).sum()) + len(new))
+            ids[new] = self._insert(text, starts, ends)
+            for stale in ("words", "offsets"):
+                self.__dict__.pop(stale, None)
+        return ids
+
+    def _insert(self, text: bytes, starts: Ints, ends: Ints) -> Ints:
+        ids, self._size, self._used = add_words(
+            text, starts, ends, self.slots, self.spelling, self._size, self._used
+        )
+        return ids
+
+    def _make_room(self, words: int, length: int) -> None:
+        if self._used + length > len(self.spelling):
+            self.spelling = np.pad(self.spelling, (0, max(length, self._used)))
+        if 4 * (self._size + words) > len(self.slots):
+            known = bytes(self)
+            starts, ends = split_fields(known)
+            self.slots = empty_slots(self._size + words)
+            self._size = self._used = 0
+            self._insert(known, starts[::2].copy(), ends[::2].copy())

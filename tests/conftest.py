@@ -1,0 +1,47 @@
+import io
+import random
+import sys
+from typing import NamedTuple
+
+import pytest
+
+from lmapps.cli.main import run
+
+
+class Outcome(NamedTuple):
+    status: int
+    raw: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+
+@pytest.fixture
+def cli(capsysbinary, monkeypatch, tmp_path):
+    """Run a command line in this process, inside an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, stdin=b""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        status = run([str(argument) for argument in arguments])
+        out, err = capsysbinary.readouterr()
+        return Outcome(status, out, err.decode())
+
+    return invoke
+
+
+def zipf_lines(seed, sentences=300, types=40):
+    """Return prepared text whose words have a skewed frequency and depend on the word before."""
+    rng = random.Random(seed)
+    weights = [1 / rank**1.3 for rank in range(1, types + 1)]
+    lines = []
+    for _ in range(sentences):
+        word, words = 0, []
+        for step in rng.choices(range(types), weights, k=rng.randint(1, 12)):
+            word = (step + word % 3) % types
+            words.append(f"w{word}")
+        lines.append(" ".join(words))
+    return lines

@@ -1,0 +1,62 @@
+import errno
+import gzip
+
+import pytest
+
+from lmapps import InputError
+from lmapps.support.output import atomic_write
+from lmapps.text import files
+from lmapps.text.files import TextFile
+
+LINES = ["plain", "it’s a café", "", "naïve × end"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("name", ["t.txt", "t.txt.gz"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("", "cp1252"), ("", "utf-16-le")]
+    + [("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le")],
+)
+def test_files_as_people_save_them(mark, encoding, name, newline, tmp_path):
+    data = (mark + newline.join(LINES)).encode(encoding)
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
+    file = TextFile(tmp_path / name)
+    assert list(file.lines()) == LINES
+    text = "".join(file.blocks())
+    assert file.encode(file.byte_order_mark + text) == data
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("padding", range(14, 20))
+def test_the_first_accent_may_come_late_or_on_a_block_boundary(
+    encoding, padding, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(files, "BLOCK_SIZE", 16)
+    text = "x" * padding + "’é and more"
+    (tmp_path / "t").write_bytes(text.encode(encoding))
+    assert "".join(TextFile(tmp_path / "t").blocks()) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("t", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
+        ("t", b"long enough text " * 50 + b"\0", "not a text file"),
+        ("t.gz", gzip.compress(b"some text")[:-6], "not a whole gzip file"),
+        ("t.gz", b"some text", "not a whole gzip file"),
+    ],
+)
+def test_what_is_not_text_is_refused(name, data, message, tmp_path):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        list(TextFile(tmp_path / name).lines())
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
+    path = tmp_path / "kept"
+    path.write_text("old")
+    with pytest.raises(OSError, match="kept"), atomic_write(path) as file:
+        file.write(b"new")
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("kept", "old")]

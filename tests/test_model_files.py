@@ -1,0 +1,156 @@
+import pickle
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lmapps import InputError, NgramModel, load
+from lmapps.lm.builtin import pack, unpack
+from lmapps.support import archive
+from lmapps.support.archive import Archive
+from tests.conftest import zipf_lines
+from tests.test_smoothing import LINES, assert_sums_to_one, train
+
+ARPA = """\\data\\
+ngram 1=5
+ngram 2=2
+ngram 3=1
+
+\\1-grams:
+-99\t<s>\t-0.5
+-0.7\t</s>\t0
+-2\t<unk>\t0
+-0.4\ta\t-0.25
+-0.6\tb\t-0.125
+
+\\2-grams:
+-0.3\t<s> a\t-0.0625
+-0.2\tb </s>\t0
+
+\\3-grams:
+-0.1\t<s> a b
+
+\\end\\
+"""
+
+
+def from_text(tmp_path, text):
+    (tmp_path / "m.arpa").write_bytes(text.encode())
+    return load(tmp_path / "m.arpa")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ARPA,
+        ARPA.replace("\n", "\r\n"),
+        ARPA.replace("\t", "  "),
+        ARPA.replace("<unk>", "<UNK>"),
+        ARPA.replace("\t0\n", "\n"),
+        ARPA.replace("-99", "-inf").replace("-0.4", "-4e-1"),
+        ARPA.replace("3=1", "3=1\nngram 4=0").replace("\\end", "\\4-grams:\n\n\\end"),
+        ARPA.replace("ngram 1=5", "ngram  1=     5"),
+        "The model starts at the \\data\\\nmark, and ngram 1=9 is prose.\n\n" + ARPA,
+        "\ufeff" + ARPA.rstrip(),
+    ],
+)
+def test_arpa_as_tools_write_it(text, tmp_path):
+    model = from_text(tmp_path, text)
+    assert model.score("a b") == pytest.approx(-0.3 - 0.1 - 0.2)  # "a b" itself was pruned
+    assert model.score("a z") == pytest.approx(-0.3 + (-0.0625 - 0.25 - 2) - 0.7)
+
+
+def test_arpa_without_an_unknown_word_scores_it_as_kenlm_does(tmp_path):
+    model = from_text(tmp_path, ARPA.replace("-2\t<unk>\t0\n", "").replace("1=5", "1=4"))
+    assert model.log_prob("z") == -100
+
+
+def test_arpa_with_only_unigrams_and_a_no_break_space(tmp_path):
+    model = from_text(
+        tmp_path, "\\data\\\nngram 1=2\n\\1-grams:\n-0.3 a\xa0b\n-0.4 </s>\n\\end\\\n"
+    )
+    assert model.score("a\xa0b") == pytest.approx(-0.7)
+
+
+def test_arpa_that_skips_a_context(tmp_path):
+    model = from_text(tmp_path, ARPA.replace("<s> a b", "a a b"))
+    assert model.log_prob("b", "a a") == pytest.approx(-0.1)
+    assert model.log_prob("a", "a") == pytest.approx(-0.25 - 0.4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "nor ARPA"),
+        ("Some prose.", "nor ARPA"),
+        (ARPA[:-8], "cut short"),
+        (ARPA.replace("2=2", "2=9000000000"), "promises 9,000,000,000"),
+        (ARPA.replace("-0.6", "oops"), "arpa:11: expected a log probability"),
+        (ARPA.replace("-0.6", "0.6"), "arpa:11: .*above 0"),
+        (ARPA.replace("b </s>", "c </s>"), "arpa:15: .*not among the unigrams"),
+        (ARPA.replace("<s> a b", "<s> a"), "arpa:18: expected"),
+    ],
+)
+def test_bad_arpa_is_explained(text, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        from_text(tmp_path, text)
+
+
+def test_kenlm_reads_our_arpa_and_agrees(tmp_path):
+    kenlm = pytest.importorskip("kenlm")
+    model, test = train(LINES, 5), zipf_lines(7, types=50)
+    model.save(tmp_path / "m.arpa")
+    peer = kenlm.Model(str(tmp_path / "m.arpa"))
+    np.testing.assert_allclose(model.score_batch(test), list(map(peer.score, test)), atol=1e-4)
+
+
+def test_any_damage_to_a_model_is_an_error(tmp_path):
+    train(["a b c"]).save(tmp_path / "m")
+    data = (tmp_path / "m").read_bytes()
+    flipped = (data[:at] + bytes([data[at] ^ 4]) + data[at + 1 :] for at in range(len(data)))
+    for damaged in (*flipped, *(data[:at] for at in range(0, len(data), 9)), data + b"\0"):
+        (tmp_path / "d").write_bytes(damaged)
+        with pytest.raises(InputError):
+            load(tmp_path / "d")
+
+
+def test_wild_pointers_under_a_good_checksum_stay_in_bounds(tmp_path):
+    saved, rng = train().archive(), np.random.default_rng(0)
+    for limit in (3000, 2**31):
+        pointers = rng.integers(-limit, limit, len(saved.arrays["first_child"]), np.int32)
+        Archive(saved.kind, saved.settings, {**saved.arrays, "first_child": pointers}).save(
+            tmp_path / "m"
+        )
+        assert np.isfinite(load(tmp_path / "m").score_batch(LINES)).all()
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(archive, "VERSION", 99)
+        train().save(tmp_path / "m")
+    with pytest.raises(InputError, match="upgrade lmapps"):
+        load(tmp_path / "m")
+
+
+def test_format_version_one_opens():
+    model = load(Path(__file__).with_name("saved") / "version1.lm")
+    fresh = NgramModel.train("The cat sat. The dog sat. A dog ran.")
+    assert model.score("The dog sat") == pytest.approx(fresh.score("The dog sat"))
+
+
+def test_a_model_remembers_its_tokenizer(tmp_path):
+    model = NgramModel.train("Cats amused us.", tokenizer="wordpunct", normalize="stem")
+    model.save(tmp_path / "m")
+    for copy in (load(tmp_path / "m"), pickle.loads(pickle.dumps(model))):
+        assert copy.score("cat amusing US.") == model.score("Cats amused us.")
+    with pytest.raises(InputError, match="its own tokenizer"):
+        load(tmp_path / "m", tokenizer="words")
+
+
+def test_packing_rounds_scores_but_keeps_the_sums(tmp_path):
+    model = train(random.Random(0).sample(LINES, 200), 4)
+    pack(model, tmp_path / "p")
+    unpacked = unpack(tmp_path / "p")
+    assert_sums_to_one(unpacked, LINES)
+    assert unpacked.perplexity(LINES) == pytest.approx(model.perplexity(LINES), 0.003)

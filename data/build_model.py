@@ -1,6 +1,7 @@
 """Build the built-in language model: python -m data.build_model"""
 
 import json
+import shutil
 import subprocess
 import sys
 import zlib
@@ -56,7 +57,20 @@ def lmapps(command: str) -> None:
     subprocess.run([sys.executable, "-m", "lmapps", *command.split()], cwd=WORK, check=True)
 
 
+def copy_licences() -> None:
+    """These sources ask that their notices travel with what is made from them."""
+    notices = {
+        "sphinx": next(packages.pypi("pocketsphinx").glob("*.dist-info/licenses/LICENSE")),
+        "wordnet": packages.debian("dict-wn") / "usr/share/doc/dict-wn/copyright",
+        "scowl": packages.debian("scowl") / "usr/share/doc/scowl/copyright",
+    }
+    (FOLDER / "licences").mkdir(exist_ok=True)
+    for name, path in notices.items():
+        shutil.copyfile(path, FOLDER / "licences" / f"{name}.txt")
+
+
 def main() -> None:
+    copy_licences()
     write_texts()
     binary = packages.pypi("pocketsphinx") / "pocketsphinx/model/en-us/en-us.lm.bin"
     sphinx.write_arpa(binary, WORK / "sphinx.arpa")

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import unicodedata
 from collections import defaultdict
 from functools import cache
 
@@ -10,7 +11,7 @@ import msgpack
 from data import packages
 
 LARGEST_SCOWL_SIZE = 70
-_VARIETIES = re.compile(r"(english|american|british|british_z|(british_)?variant_[12]|special)-")
+_VARIETIES = re.compile(r"(english|american|british|british_z|(british_)?variant_1|special)-")
 WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 
 
@@ -22,8 +23,23 @@ def scowl() -> dict[str, int]:
     for path in sorted(folder.iterdir(), key=lambda path: (int(path.suffix[1:]), path.name)):
         if _VARIETIES.match(path.name):
             for word in path.read_text(encoding="utf-8").split():
-                sizes.setdefault(word, int(path.suffix[1:]))
+                # SCOWL has "attachés" and leaves "attaches" to be derived.
+                plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+                for form in (word, plain):
+                    sizes.setdefault(form, int(path.suffix[1:]))
     return sizes
+
+
+@cache
+def regional_words() -> set[str]:
+    """Return the spellings that belong to one country."""
+    folder = packages.debian("scowl") / "usr/share/dict/scowl"
+    paths = (
+        path
+        for name in ("american", "british", "british_z")
+        for path in folder.glob(f"{name}-words.*")
+    )
+    return {word for path in paths for word in path.read_text(encoding="utf-8").split()}
 
 
 @cache

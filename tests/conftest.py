@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
+from lmapps import SpellCorrector
 from lmapps.cli.main import run
 
 
@@ -45,3 +46,8 @@ def zipf_lines(seed, sentences=300, types=40):
             words.append(f"w{word}")
         lines.append(" ".join(words))
     return lines
+
+
+@pytest.fixture(scope="session")
+def corrector():
+    return SpellCorrector()

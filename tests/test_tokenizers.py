@@ -14,8 +14,8 @@ from lmapps.text.words import find_words
 
 PART = r"[[\p{L}\p{Nd}\p{M}]--\p{Han}]"
 JOINER = "['’\xad]"
-WORD_PATTERN = rf"(?V1)\p{{Han}}\p{{M}}*|(?!\p{{M}})(?:\d+(?:{JOINER}\d+)*[.,:](?=\d))*"
-    rf"{PART}+(?:{JOINER}{PART}+)*"
+NUMBER_START = rf"(?:\d+(?:{JOINER}\d+)*[.,:](?=\d))*"
+WORD_PATTERN = rf"(?V1)\p{{Han}}\p{{M}}*|(?!\p{{M}}){NUMBER_START}{PART}+(?:{JOINER}{PART}+)*"
 
 
 def sentences(text, name="words", normalize=None):

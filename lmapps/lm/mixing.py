@@ -40,8 +40,8 @@ class _Part:
 
     def __init__(self, model: NgramModel, vocabulary: Vocabulary) -> None:
         self.table = model.table
-        self.own_ids = model.vocabulary.ids(vocabulary.words, missing=UNKNOWN)
-        self.shared_ids = vocabulary.ids(model.vocabulary.words)
+        self.own_ids = model.vocabulary.ids_of(vocabulary, missing=UNKNOWN)
+        self.shared_ids = vocabulary.ids_of(model.vocabulary)
         is_lacking = self.own_ids == UNKNOWN
         self.shares = np.where(is_lacking, 1 / is_lacking.sum(), 1.0)
 

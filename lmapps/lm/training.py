@@ -147,7 +147,7 @@ class Training:
         else:
             entries = Tokenizer("whitespace", self.text_tokenizer.normalize)
             vocabulary = Vocabulary.from_bytes(b"".join(entries.prepare(self.vocabulary)))
-        new_ids = vocabulary.ids(seen.words, missing=UNKNOWN)
+        new_ids = vocabulary.ids_of(seen, missing=UNKNOWN)
         new_ids[~is_kept] = UNKNOWN
         return vocabulary, new_ids
 

@@ -128,5 +128,5 @@ def _array(entry: dict[str, Any], payload: memoryview, compressed: bool) -> Arra
         return np.frombuffer(payload, item).reshape(entry["shape"])
     size = int(np.prod(entry["shape"])) * item.itemsize
     planes = np.frombuffer(lzma.LZMADecompressor().decompress(payload, size), np.uint8)
-    data: Array = planes.reshape(item.itemsize, -1).T.copy()
-    return read_only(data.view(item).reshape(entry["shape"]))
+    array: Array = planes.reshape(item.itemsize, -1).T.copy().view(item).reshape(entry["shape"])
+    return read_only(array)

@@ -51,3 +51,10 @@ def exp10(logs: Any) -> Floats:
     """Return 10 ** logs in double precision, by a faster route than `power`."""
     powers: Floats = np.exp(np.multiply(logs, np.log(10), dtype=np.float64))
     return powers
+
+
+def rank_in_runs(values: Array) -> NDArray[np.int64]:
+    """Number the members of each run of equal values from 0."""
+    places = np.arange(len(values))
+    ranks: NDArray[np.int64] = places - np.maximum.accumulate(places * run_starts(values))
+    return ranks

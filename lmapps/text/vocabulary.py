@@ -42,9 +42,12 @@ class Vocabulary:
     """Words numbered in order of arrival, after `<s>`, `</s>` and `<unk>`."""
 
     def __init__(self, words: Iterable[str] = ()) -> None:
-        self.slots, self.spelling = empty_slots(0), np.zeros(0, np.uint8)
+        self.slots, self.spelling = empty_slots(100), np.zeros(1000, np.uint8)
         self._size = self._used = 0
-        self.add(to_bytes(" ".join([*SPECIAL_WORDS, *words])))
+        special = " ".join(SPECIAL_WORDS).encode()
+        self._insert(special, *split_fields(special))
+        if spelled := " ".join(words):
+            self.add(to_bytes(spelled))
 
     @classmethod
     def from_bytes(cls, spelling: bytes) -> "Vocabulary":
@@ -87,6 +90,13 @@ class Vocabulary:
         lengths = np.fromiter(map(len, spelled), np.int32, len(spelled))
         ends = np.cumsum(lengths, dtype=np.int32)
         ids = self.find(b"".join(spelled), ends - lengths, ends)
+        ids[ids < 0] = missing
+        return ids
+
+    def ids_of(self, other: "Vocabulary", missing: int = MISSING) -> Ints:
+        """Like `ids`, for all the words of another vocabulary."""
+        edges = other.offsets.astype(np.int32)
+        ids = self.find(bytes(other), edges[:-1], edges[1:] - 1)
         ids[ids < 0] = missing
         return ids
 

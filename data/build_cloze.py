@@ -1,0 +1,137 @@
+"""Train the cloze network on the model's text: python -m data.build_cloze
+
+It learns by noise-contrastive estimation against the unigram distribution, which makes its
+scores log ratios that need no normalizing.
+"""
+
+import math
+import time
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from data.packages import WORK
+from lmapps.apps.spelling import cloze
+from lmapps.apps.spelling.cloze import ENDINGS, GAP_BITS, REACH
+from lmapps.apps.spelling.passage import Gap, Passage
+from lmapps.apps.spelling.protect import Protection
+from lmapps.english import FOLDER
+from lmapps.support.archive import Archive
+from lmapps.text.vocabulary import UNKNOWN, Vocabulary
+
+WORDS, CONTEXT_SIZE, HIDDEN_SIZE, FILLER_SIZE = 25_000, 64, 320, 96
+BATCH, NOISE_WORDS, PASSES = 2048, 256, 4
+# How often a pass visits each word. Manuals repeat themselves.
+SHARES = {"general": 1.0, "novels": 1.0, "docs": 0.4}
+
+
+class Network(nn.Module):
+    def __init__(self, words: int) -> None:
+        super().__init__()
+        self.context_words = nn.Embedding(words, CONTEXT_SIZE, sparse=True)
+        self.context_endings = nn.Embedding(ENDINGS, CONTEXT_SIZE)
+        self.filler_words = nn.Embedding(words, FILLER_SIZE, sparse=True)
+        self.filler_endings = nn.Embedding(ENDINGS, FILLER_SIZE)
+        for table in self.children():
+            nn.init.normal_(table.weight, std=0.1)
+        self.first = nn.Linear(2 * REACH * (CONTEXT_SIZE + GAP_BITS), HIDDEN_SIZE)
+        self.second = nn.Linear(HIDDEN_SIZE, HIDDEN_SIZE)
+        self.last = nn.Linear(HIDDEN_SIZE, FILLER_SIZE)
+
+    def vectors(self, side: str, encoded: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
+        distinct, places = types.unique(return_inverse=True)
+        words, endings = getattr(self, f"{side}_words"), getattr(self, f"{side}_endings")
+        return functional.embedding(
+            places, words(encoded[distinct, 0]) + endings(encoded[distinct, 1])
+        )
+
+    def blanks(self, neighbours: torch.Tensor, gaps: torch.Tensor) -> torch.Tensor:
+        hidden = self.first(torch.cat([neighbours.flatten(1), gaps.flatten(1)], 1)).relu()
+        return self.last(hidden + self.second(hidden).relu())
+
+
+def read_corpus() -> tuple[Vocabulary, np.ndarray, np.ndarray, np.ndarray]:
+    """Return the types, and for each word its type, the gap before it and its share."""
+    types, columns = Vocabulary(), []
+    for part, share in SHARES.items():
+        passage = Passage((WORK / f"{part}.txt").read_text(encoding="utf-8"), Protection())
+        ids = types.add(bytes(passage.types))[::2][passage.type_ids]
+        columns.append((ids, passage.gaps[:-1], np.full(len(ids), share)))
+    return types, *map(np.concatenate, zip(*columns, strict=True))
+
+
+def save(network: Network, vocabulary: Vocabulary) -> None:
+    arrays = {"vocabulary": np.frombuffer(bytes(vocabulary), np.uint8)}
+    for name, layer in network.named_children():
+        values = layer.weight.detach().numpy()
+        if isinstance(layer, nn.Linear):
+            scale = np.float32(math.log(10) if name == "last" else 1)
+            arrays |= {name: values.T / scale, f"{name}_bias": layer.bias.detach().numpy() / scale}
+        elif name.endswith("_words"):
+            step = np.abs(values).max(axis=0) / 127
+            arrays[name] = np.rint(values / step).astype(np.int8)
+            arrays[name.replace("words", "step")] = step
+        else:
+            arrays[name] = values
+    Archive(cloze.KIND, {}, arrays).save(FOLDER / "cloze.weights")
+
+
+def main() -> None:
+    torch.manual_seed(0)
+    random = np.random.default_rng(0)
+    types, ids, gaps, shares = read_corpus()
+    commonest = np.argsort(-np.bincount(ids, shares), kind="stable")[:WORDS]
+    vocabulary = Vocabulary(types.words[word] for word in commonest)
+    encoded = np.column_stack([vocabulary.ids(types.words, UNKNOWN), cloze.endings_of(types.words)])
+    encoded, ids = torch.from_numpy(encoded), torch.from_numpy(ids).long()
+
+    places = np.arange(REACH, len(ids) - REACH)
+    visits = [places[random.random(len(places)) < shares[places]] for _ in range(PASSES)]
+    schedule = np.concatenate([random.permutation(each) for each in visits])
+    steps = len(schedule) // BATCH
+    word_shifts = np.r_[-REACH:0, 1 : REACH + 1]
+    gap_shifts = np.arange(1 - REACH, REACH + 1)
+    bits = torch.from_numpy(cloze.gap_bits(np.arange(1 << GAP_BITS)))
+
+    network = Network(len(vocabulary))
+    sparse = [p for name, p in network.named_parameters() if "_words" in name]
+    dense = [p for name, p in network.named_parameters() if "_words" not in name]
+    optimizers = torch.optim.SparseAdam(sparse, 8e-3), torch.optim.AdamW(dense, 2e-3, fused=True)
+    rates = [
+        torch.optim.lr_scheduler.LambdaLR(
+            each, lambda step: min(step / 100 + 0.01, 1 - step / steps)
+        )
+        for each in optimizers
+    ]
+    started, average = time.time(), 0.0
+    for step in range(steps):
+        batch = schedule[step * BATCH : (step + 1) * BATCH, None]
+        around = gaps[batch + gap_shifts]
+        around[random.random(BATCH) < 0.08] = Gap.SPACE  # people leave out punctuation
+        noise = ids[random.choice(schedule, NOISE_WORDS)]
+        fillers = network.vectors("filler", encoded, torch.cat([ids[batch[:, 0]], noise]))
+        neighbours = network.vectors("context", encoded, ids[batch + word_shifts])
+        with torch.autocast("cpu", torch.bfloat16):
+            blanks = network.blanks(neighbours, bits[around])
+            false = (blanks @ fillers[BATCH:].T).float()
+        true = (blanks.float() * fillers[:BATCH]).sum(1)
+        odds = math.log(NOISE_WORDS)
+        loss = (
+            functional.softplus(odds - true).mean()
+            + functional.softplus(false - odds).sum(1).mean()
+        )
+        loss.backward()
+        for optimizer, rate in zip(optimizers, rates, strict=True):
+            optimizer.step()
+            optimizer.zero_grad()
+            rate.step()
+        average += (loss.item() - average) / min(step + 1, 200)
+        if step % 500 == 0:
+            print(f"{step}/{steps}: loss {average:.3f}, {time.time() - started:.0f} s", flush=True)
+    save(network, vocabulary)
+
+
+if __name__ == "__main__":
+    main()

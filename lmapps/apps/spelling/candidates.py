@@ -1,0 +1,177 @@
+"""Propose what each word, or pair of words, may have been meant to be."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lmapps.apps.spelling.channel import Channel
+from lmapps.apps.spelling.lexicon import Lexicon, Partner, Trait
+from lmapps.apps.spelling.passage import Case, Passage
+from lmapps.apps.spelling.search import Effort, Found, Searcher
+from lmapps.support.arrays import Flags, Floats, Ints, ranges
+from lmapps.text.vocabulary import NO_WORD, UNKNOWN
+
+FOR_LISTED = Effort(results=8, edits=1, cost=3.5, beam=48, margin=6.5)
+FOR_NAMES = Effort(results=6, edits=2, cost=5.0, beam=16, margin=4.5)
+FOR_UNLISTED = Effort(results=14, edits=4, cost=8.5, beam=48, margin=5.0)
+FOR_PAIRS = Effort(results=4, edits=1, cost=3.0, beam=16, margin=5.0)
+JOIN_COST = 1.0
+PARTNER_COSTS = np.array([np.inf, 2.0, 1.0, 1.2], np.float32)  # by kind
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Parallel arrays, sorted by position."""
+
+    positions: Ints
+    spans: Ints
+    """How many typed words are replaced: 1 or 2."""
+    words: Ints
+    """Two lexicon ids each; the second may be NO_WORD."""
+    costs: Floats
+    edits: Ints
+    partner_kinds: Ints
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, chosen: Any) -> "Candidates":
+        return Candidates(*(column[chosen] for column in vars(self).values()))
+
+
+class Proposer:
+    def __init__(self, lexicon: Lexicon, channel: Channel) -> None:
+        self.lexicon, self.searcher = lexicon, Searcher(lexicon, channel)
+        # Listed words recur, so their neighbours are kept. Threads can only write equal values.
+        self._neighbours: dict[int, bytes] = {}
+
+    def propose(self, passage: Passage, type_words: Ints, is_open: Flags) -> Candidates:
+        """`type_words` gives each type's lexicon id; only words flagged `is_open` may change."""
+        positions = np.flatnonzero(is_open)
+        types = np.unique(passage.type_ids[positions])
+        is_listed = self.lexicon.traits[type_words] & Trait.LISTED > 0
+        listed, unlisted = types[is_listed[types]], types[~is_listed[types]]
+        # What only ever has a capital in mid-sentence is nearly always a name: look less hard.
+        is_plain = np.zeros(len(type_words), np.bool_)
+        is_plain[
+            passage.type_ids[
+                (passage.cases == Case.LOWER) | passage.opens_sentence | passage.is_shouted
+            ]
+        ] = True
+        parts = [self._for_listed(listed, type_words[listed])]
+        for group, effort in (
+            (unlisted[is_plain[unlisted]], FOR_UNLISTED),
+            (unlisted[~is_plain[unlisted]], FOR_NAMES),
+        ):
+            if len(group):
+                spelled = [passage.types.words[each] for each in group.tolist()]
+                parts.append(_flattened(self.searcher.search(spelled, effort), group, span=1))
+        by_type = _merged(*parts)
+        low, high = (
+            by_type.positions.searchsorted(passage.type_ids[positions], side)
+            for side in ("left", "right")
+        )
+        singles = by_type[ranges(low, high - low)]
+        singles.positions[:] = np.repeat(positions, high - low)
+        return _merged(singles, *self._for_pairs(passage, type_words[passage.type_ids], is_open))
+
+    def _for_listed(self, types: Ints, words: Ints) -> Candidates:
+        new = [word for word in words.tolist() if word not in self._neighbours]
+        if new:
+            self._remember(np.array(new))
+        records = [self._neighbours[word] for word in words.tolist()]
+        table = np.frombuffer(b"".join(records), _RECORD)
+        sizes = np.array(list(map(len, records)), np.int64) // _RECORD.itemsize
+        ones = np.ones(len(table), np.int64)
+        return Candidates(
+            np.repeat(types, sizes), ones, table["words"], table["cost"], ones, table["kind"]
+        )
+
+    def _remember(self, words: Ints) -> None:
+        lexicon = self.lexicon
+        spelled = [lexicon.vocabulary[word] for word in words.tolist()]
+        near = _flattened(self.searcher.search(spelled, FOR_LISTED), words, span=1)
+        counts = lexicon.first_partner[words + 1] - lexicon.first_partner[words]
+        partners = ranges(lexicon.first_partner[words], counts)
+        table = np.zeros(len(near) + len(partners), _RECORD)
+        owners = np.append(near.positions, np.repeat(words, counts))
+        table["words"] = NO_WORD
+        table["words"][: len(near)] = near.words
+        table["words"][len(near) :, 0] = lexicon.partners[partners]
+        table["kind"][len(near) :] = lexicon.partner_kinds[partners]
+        table["cost"] = np.append(near.costs, PARTNER_COSTS[lexicon.partner_kinds[partners]])
+
+        # A partner that the search found too appears once, at the lower cost.
+        order = np.lexsort((-table["kind"], *table["words"].T, owners))
+        table, owners = table[order], owners[order]
+        is_twin = (np.diff(owners) == 0) & (np.diff(table["words"], axis=0) == 0).all(axis=1)
+        table["cost"][:-1][is_twin] = np.minimum(table["cost"][:-1], table["cost"][1:])[is_twin]
+        keep = (table["words"][:, 0] != owners) | (table["words"][:, 1] != NO_WORD)
+        keep[1:] &= ~is_twin
+        keep &= (lexicon.traits[owners] & Trait.REGIONAL == 0) | (
+            table["kind"] == Partner.OFTEN_CONFUSED
+        )
+        data, owners = table[keep].tobytes(), owners[keep]
+        starts, ends = (
+            (owners.searchsorted(words, side) * _RECORD.itemsize).tolist()
+            for side in ("left", "right")
+        )
+        for word, start, end in zip(words.tolist(), starts, ends, strict=True):
+            self._neighbours[word] = data[start:end]
+
+    def _for_pairs(self, passage: Passage, words: Ints, is_open: Flags) -> list[Candidates]:
+        """Join any two words that make a third. Beside an unlisted word, look further."""
+        pairs = np.flatnonzero(is_open[:-1] & is_open[1:] & passage.is_one_space_apart)
+        edges, types = passage.types.offsets, passage.type_ids
+        lengths = np.diff(edges) - 1
+        both = np.column_stack([types[pairs], types[pairs + 1]]).ravel()
+        text = passage.types.spelling[ranges(edges[both], lengths[both])].tobytes()
+        sizes = lengths[types[pairs]] + lengths[types[pairs + 1]]
+        ends = np.cumsum(sizes, dtype=np.int32)
+        joined = self.lexicon.vocabulary.find(text, (ends - sizes).astype(np.int32), ends)
+        is_word = self.lexicon.traits[np.maximum(joined, UNKNOWN)] & Trait.TARGET > 0
+        joins = np.column_stack([joined, np.full(len(joined), NO_WORD, np.int32)])[is_word, None]
+        exact = Found(
+            joins,
+            np.full((len(joins), 1), JOIN_COST, np.float32),
+            np.ones((len(joins), 1), np.int32),
+        )
+
+        is_odd = (self.lexicon.traits[words] & Trait.LISTED == 0) & (passage.cases == Case.LOWER)
+        doubtful = pairs[~is_word & (is_odd[pairs] | is_odd[pairs + 1])]
+        found = [_flattened(exact, pairs[is_word], span=2)]
+        if not len(doubtful):
+            return found
+        names = passage.types.words
+        spelled = [
+            names[a] + names[b] for a, b in zip(types[doubtful], types[doubtful + 1], strict=True)
+        ]
+        near = self.searcher.search(spelled, FOR_PAIRS)
+        near.costs[:] += JOIN_COST + 1
+        near.edits[:] += 1
+        inexact = _flattened(near, doubtful, span=2)
+        is_new = inexact.words[:, 0] != words[inexact.positions]
+        return [*found, inexact[is_new]]
+
+
+_RECORD = np.dtype([("words", np.int32, 2), ("cost", np.float32), ("kind", np.int32)])
+
+
+def _flattened(found: Found, owners: Ints, span: int) -> Candidates:
+    lines, ranks = np.nonzero(found.words[:, :, 0] != NO_WORD)
+    words, costs, edits = (
+        found.words[lines, ranks],
+        found.costs[lines, ranks],
+        found.edits[lines, ranks],
+    )
+    kinds = np.zeros(len(lines), np.int32)
+    return Candidates(
+        owners[lines].astype(np.int64), np.full(len(lines), span), words, costs, edits, kinds
+    )
+
+
+def _merged(*parts: Candidates) -> Candidates:
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    merged = Candidates(*map(np.concatenate, columns))
+    return merged[np.argsort(merged.positions, kind="stable")]

@@ -1,0 +1,141 @@
+"""The error model: how likely one substring is to be written for another (Brill and Moore 2000)."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, product
+
+import numpy as np
+
+from lmapps.support.archive import Archive, damaged
+from lmapps.support.arrays import Floats, Ints, read_only, run_starts
+from lmapps.support.output import PathLike
+
+KIND = "spelling channel"
+LONGEST = 4
+OPENING, CLOSING = "\x02", "\x03"  # the edges of a word, so that rules can depend on them
+KEY_BASE = 0x110003
+
+# What an edit costs if the examples never showed it.
+SUBSTITUTION, INSERTION, OMISSION, TRANSPOSITION, OMITTED_SPACE = 4.0, 4.0, 2.6, 2.6, 2.2
+_DISCOUNT, _PRIOR_CHANCES = 0.8, 100
+
+Rule = tuple[str, str]
+"""What was typed, which is never empty, and what was meant."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Rules with their costs, -log10 P(typed | meant, the word has an error)."""
+
+    typed: Ints
+    meant: Ints
+    """A line of code points for each rule, padded with zeros."""
+    costs: Floats
+
+    @classmethod
+    def of(cls, rules: Mapping[Rule, float]) -> "Channel":
+        typed, meant = (
+            np.array([rule[side] for rule in rules], f"U{LONGEST}")
+            .view(np.int32)
+            .reshape(-1, LONGEST)
+            for side in range(2)
+        )
+        costs = np.array(list(rules.values()), np.float32)
+        order = np.lexsort((costs, _keys(typed)))
+        return cls(read_only(typed[order]), read_only(meant[order]), read_only(costs[order]))
+
+    @classmethod
+    def fit(cls, pairs: Iterable[tuple[str, str, float]]) -> "Channel":
+        """Learn from what was typed, what was meant, and the weight of each such example."""
+        edits: dict[Rule, float] = defaultdict(float)
+        meanings: dict[str, float] = defaultdict(float)
+        for typed, meant, weight in pairs:
+            typed, meant = OPENING + typed + CLOSING, OPENING + meant + CLOSING
+            meanings[meant] += weight
+            for rule in _rules_shown(typed, meant):
+                edits[rule] += weight
+        chances: dict[str, float] = defaultdict(float)
+        for meant, weight in meanings.items():
+            for length in range(LONGEST + 1):
+                for start in range(len(meant) - length + 1):
+                    chances[meant[start : start + length]] += weight
+        return cls.of(
+            {
+                rule: -math.log10((count - _DISCOUNT) / (chances[rule[1]] + _PRIOR_CHANCES))
+                for rule, count in edits.items()
+                if count >= max(map(len, rule))  # a longer rule needs more evidence
+            }
+        )
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Channel":
+        arrays = Archive.open(path, KIND).arrays
+        types = {name: (array.dtype, array.shape[1:]) for name, array in arrays.items()}
+        lines = (np.dtype(np.int32), (LONGEST,))
+        expected = {"typed": lines, "meant": lines, "costs": (np.dtype(np.float32), ())}
+        if types != expected or len(set(map(len, arrays.values()))) > 1:
+            raise damaged(path)
+        return cls(**arrays)
+
+    def save(self, path: PathLike) -> None:
+        arrays = {"typed": self.typed, "meant": self.meant, "costs": self.costs}
+        Archive(KIND, {}, arrays).save(path, compress=True)
+
+    def rules(self) -> dict[Rule, float]:
+        typed, meant = (
+            side.view(f"U{LONGEST}").ravel().tolist() for side in (self.typed, self.meant)
+        )
+        return dict(zip(zip(typed, meant, strict=True), self.costs.tolist(), strict=True))
+
+    def covering(self, alphabet: Iterable[str]) -> "Channel":
+        """Return a channel that allows every single edit among these characters."""
+        rules, letters = self.rules(), list(alphabet)
+        basic = {(letter, ""): INSERTION for letter in letters}
+        for first, second in product(letters, [*letters, CLOSING]):
+            basic[second, first + second] = OMITTED_SPACE if first == " " else OMISSION
+            if second not in (first, CLOSING) and " " not in (first, second):
+                basic[first, second] = SUBSTITUTION
+                basic[first + second, second + first] = TRANSPOSITION
+        return Channel.of(
+            rules | {rule: min(cost, rules.get(rule, cost)) for rule, cost in basic.items()}
+        )
+
+    @cached_property
+    def index(self) -> tuple[Ints, Ints]:
+        """The sorted keys of typed substrings, and where each one's rules begin and end."""
+        keys = _keys(self.typed)
+        firsts = np.flatnonzero(run_starts(keys))
+        return keys[firsts], np.append(firsts, len(keys))
+
+
+def _keys(lines: Ints) -> Ints:
+    keys = np.zeros(len(lines), np.int64)
+    for codes in lines.T:
+        keys = np.where(codes > 0, keys * KEY_BASE + codes, keys)
+    return keys
+
+
+def _rules_shown(typed: str, meant: str) -> Iterator[Rule]:
+    """Yield each stretch of the alignment that holds an edit, with and without its context."""
+    from rapidfuzz.distance import Levenshtein
+
+    columns: list[Rule] = []
+    opcodes = Levenshtein.opcodes(typed, meant)
+    for is_same, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):
+        run = list(group)
+        rule = (
+            typed[run[0].src_start : run[-1].src_end],
+            meant[run[0].dest_start : run[-1].dest_end],
+        )
+        columns += zip(*rule, strict=True) if is_same else [rule]
+    for first in range(len(columns)):
+        written = intended = ""
+        for typed_part, meant_part in columns[first:]:
+            written, intended = written + typed_part, intended + meant_part
+            if max(len(written), len(intended)) > LONGEST:
+                break
+            if written and written != intended:
+                yield written, intended

@@ -1,0 +1,104 @@
+"""The `spellfix` command."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lmapps.apps.spelling import discovery
+from lmapps.apps.spelling.batch import Batch, documents, plan_copies
+from lmapps.apps.spelling.corrector import THRESHOLD, SpellCorrector, personal_words
+from lmapps.apps.spelling.interactive import Dialogue
+from lmapps.apps.spelling.markup import FORMATS
+from lmapps.apps.spelling.settings import WORDS_FILE, project_settings
+from lmapps.text.files import STANDARD_INPUT
+
+MODES = ("check", "diff", "write", "interactive", "list-unknown", "output")
+FOUND_SOMETHING, BAD_INPUT = 1, 2
+
+
+@click.command()
+@click.argument("paths", nargs=-1)
+@click.option("--check", is_flag=True, help="List corrections, and exit with 1 if there are any.")
+@click.option("--strict", is_flag=True, help="Also report suspected typos with no confident fix.")
+@click.option("--diff", is_flag=True, help="Print a patch, for patch -p0.")
+@click.option("--write", is_flag=True, help="Correct the files in place.")
+@click.option("--interactive", is_flag=True, help="Ask about each correction, then write.")
+@click.option("--list-unknown", is_flag=True, help="List unknown words, as a start for --words.")
+@click.option("-o", "--output", metavar="FOLDER", help="Write corrected copies here.")
+@click.option("--threshold", type=float, help=f"The confidence needed.  [default: {THRESHOLD}]")
+@click.option("--words", metavar="FILE", multiple=True, help="Words to leave alone, one a line.")
+@click.option("--exclude", metavar="GLOB", multiple=True, help="Skip these paths.")
+@click.option("--markup", type=click.Choice(FORMATS), help="[default: by the file's name]")
+@click.option("--model", metavar="PATH", help="An lmapps model or ARPA file.  [default: english]")
+@click.option("--channel", metavar="NAME", help="The error model.  [default: typing]")
+@click.option("--format", type=click.Choice(["text", "json"]), help="json: a line a correction.")
+def spellfix(paths: tuple[str, ...], **options: Any) -> int:
+    """Correct spelling. Prints the corrected text of one file, or of standard input.
+
+    Only --write and --interactive change your files.
+
+    Example: lmapps spellfix docs/ --check
+    """
+    paths = paths or (STANDARD_INPUT,)
+    given = {name.replace("_", "-"): value for name, value in options.items() if _is_given(value)}
+    project, configured = project_settings(Path(paths[0]))
+    settings = configured | given
+    mode = _mode(given) or _mode(configured) or ("check" if "strict" in given else "print")
+    as_json = settings.get("format") == "json"
+    _check_usage(mode, paths, as_json, "strict" in given)
+
+    excluded = discovery.rules_of(project, configured.get("exclude", ()))
+    excluded += discovery.rules_of(Path(), given.get("exclude", ()))
+    found = documents(paths, excluded if mode != "print" or as_json else [], settings.get("markup"))
+    copies = {}
+    if mode == "output":
+        folder = Path(settings["output"])
+        if not any(Path(path).resolve().is_relative_to(folder.resolve()) for path in paths):
+            inside = (
+                Path(each.file.path).resolve().is_relative_to(folder.resolve()) for each in found
+            )
+            found = [each for each, is_copy in zip(found, inside, strict=True) if not is_copy]
+        copies = plan_copies(paths, found, folder)
+
+    word_files = [*map(Path, given.get("words", ())), *map(Path, configured.get("words", ()))]
+    dialogue = Dialogue(word_files[0] if word_files else project / WORDS_FILE)
+    if mode == "interactive" and not dialogue.words_file.exists():
+        word_files = word_files[1:]  # it is made when a word is first added
+    word_files += filter(Path.exists, [project / WORDS_FILE])
+    corrector = SpellCorrector(
+        words=set().union(*map(personal_words, word_files)),
+        **{name: settings[name] for name in ("model", "threshold", "channel") if name in settings},
+    )
+    strict = settings.get("strict", False) and mode in ("check", "interactive")
+    batch = Batch(corrector, mode, as_json, strict, dialogue, copies)
+    batch.run(found)
+    return (
+        BAD_INPUT
+        if batch.failures
+        else FOUND_SOMETHING
+        if mode == "check" and batch.findings
+        else 0
+    )
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value is not False and value != ()
+
+
+def _mode(settings: dict[str, Any]) -> str | None:
+    modes = [mode for mode in MODES if settings.get(mode)]
+    if len(modes) > 1:
+        raise click.UsageError(f"--{modes[0]} and --{modes[1]} do not go together.")
+    return modes[0] if modes else None
+
+
+def _check_usage(mode: str, paths: tuple[str, ...], as_json: bool, strict: bool) -> None:
+    if mode == "print" and not as_json and (len(paths) > 1 or Path(paths[0]).is_dir()):
+        raise click.UsageError("For a folder or several files, add --check, --diff, --write or -o.")
+    if STANDARD_INPUT in paths and mode in ("write", "interactive", "output"):
+        raise click.UsageError(f"--{mode} needs files, not standard input.")
+    if as_json and mode in ("diff", "interactive"):
+        raise click.UsageError(f"--{mode} and --format json do not go together.")
+    if strict and mode not in ("check", "interactive"):
+        raise click.UsageError("--strict goes with --check or --interactive.")

@@ -1,0 +1,131 @@
+"""The spelling corrector that users call."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from lmapps.apps.spelling.channel import Channel
+from lmapps.apps.spelling.correction import Correction
+from lmapps.apps.spelling.language import Language
+from lmapps.apps.spelling.markup import PLAIN
+from lmapps.apps.spelling.passage import Passage
+from lmapps.apps.spelling.pieces import Piece, advance, pieces
+from lmapps.apps.spelling.protect import Protection, overwrite
+from lmapps.apps.spelling.reviewer import Reviewer, Verdict
+from lmapps.english import FOLDER
+from lmapps.lm.builtin import ENGLISH, english
+from lmapps.lm.loading import load
+from lmapps.lm.scorer import Scorer
+from lmapps.support.errors import InputError
+from lmapps.support.output import PathLike
+from lmapps.support.threads import parallel_map
+from lmapps.text.files import TextFile
+from lmapps.text.tokenizers import Tokenizer
+
+THRESHOLD = 0.6
+CHANNELS = ("typing",)
+_THREADS = 3  # more would only queue for the GIL
+
+
+class Review(NamedTuple):
+    """What was found in one piece of a document. Offsets count from the document's start."""
+
+    text: str
+    start: int
+    corrections: list[Correction]
+    suspects: list[Correction]
+    """Likely typos that have no confident fix."""
+    unknown: set[str]
+    """Words that are in no word list, and do not look like typos of words that are."""
+
+    @property
+    def corrected(self) -> str:
+        return apply(self.text, self.corrections, self.start)
+
+
+class SpellCorrector:
+    """Corrects misspellings, and real words used in error, from the words around them.
+
+    >>> SpellCorrector().correct("I got a letter form my bank.")
+    'I got a letter from my bank.'
+
+    `model` is a path or a model. `threshold` is the confidence that a correction needs.
+    `words` are never changed: a list of them, or the path of a file with one on each line.
+    """
+
+    def __init__(
+        self,
+        model: Scorer | PathLike = ENGLISH,
+        *,
+        threshold: float = THRESHOLD,
+        words: Iterable[str] | PathLike = (),
+        channel: PathLike = "typing",
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
+        self.threshold = threshold
+        self.words = personal_words(words)
+        scorer = load(model) if isinstance(model, str | os.PathLike) else model
+        error_model = Channel.load(
+            FOLDER / f"{channel}.channel" if channel in CHANNELS else channel
+        )
+        language = Language.of(None if scorer is english() else scorer, error_model)
+        self._reviewer, self._protection = Reviewer(language, self.words), Protection()
+
+    def correct(self, text: str, markup: str = PLAIN) -> str:
+        """Return `text` corrected. `markup` is text, markdown, rst, latex or html."""
+        return "".join(review.corrected for review in self.review([_checked(text)], markup))
+
+    def corrections(self, text: str, markup: str = PLAIN) -> list[Correction]:
+        reviews = self.review([_checked(text)], markup)
+        return [correction for review in reviews for correction in review.corrections]
+
+    def review(
+        self, blocks: Iterable[str], markup: str = PLAIN, doubts: bool = False
+    ) -> Iterator[Review]:
+        """Correct a document as it streams by. `doubts` adds suspects and unknown words."""
+        return parallel_map(partial(self._review, doubts), pieces(blocks, markup), _THREADS)
+
+    def _review(self, doubts: bool, piece: Piece) -> Review:
+        passage = Passage(piece.view, self._protection)
+        if not passage.is_editable.any():
+            return Review(piece.text, piece.start, [], [], set())
+        listed = self._reviewer.shortlist(passage)
+        confidences = self._reviewer.confidences(listed)
+        verdicts = self._reviewer.verdicts(listed, confidences, self.threshold)
+        suspects, unknown = (
+            self._reviewer.doubts(listed, confidences, verdicts) if doubts else ([], set())
+        )
+        return Review(
+            piece.text, piece.start, _located(piece, verdicts), _located(piece, suspects), unknown
+        )
+
+
+def apply(text: str, corrections: Iterable[Correction], start: int = 0) -> str:
+    """Make `corrections` in `text`, which begins at offset `start` of their document."""
+    return overwrite(text, ((c.start - start, c.end - start, c.replacement) for c in corrections))
+
+
+def personal_words(words: Iterable[str] | PathLike) -> set[str]:
+    """Return the words of a list or a file as the corrector sees them. `#` begins a comment."""
+    lines = TextFile(words).lines() if isinstance(words, str | os.PathLike) else words
+    text = "\n".join(line.partition(" #")[0] for line in lines if not line.startswith("#"))
+    return set(Tokenizer().tokens(text))
+
+
+def _checked(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"expected a string to correct, not a {type(text).__name__}")
+    return text
+
+
+def _located(piece: Piece, verdicts: list[Verdict]) -> list[Correction]:
+    corrections, line, column, at = [], piece.line, piece.column, 0
+    for start, end, (best, *others) in verdicts:
+        (line, column), at = advance(line, column, piece.text[at:start]), start
+        span = piece.start + start, piece.start + end
+        corrections.append(
+            Correction(line, column, *span, piece.text[start:end], *best, tuple(others))
+        )
+    return corrections

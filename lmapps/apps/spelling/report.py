@@ -1,0 +1,131 @@
+"""Ways to show what the corrector found."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+
+import click
+
+from lmapps import console
+from lmapps.apps.spelling.correction import Correction
+from lmapps.apps.spelling.corrector import Review
+from lmapps.support.errors import InputError
+from lmapps.text.files import TextFile
+
+DIFF_CONTEXT = 3
+
+
+def painted(text: str, colour: str) -> str:
+    """Return `text` safe for a terminal, and in colour if it is going to one."""
+    text = console.visible(text)
+    return (
+        click.style(text, colour)
+        if sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        else text
+    )
+
+
+def show_finding(file: TextFile, found: Correction, is_suspect: bool) -> None:
+    place = console.visible(f"{file.path}:{found.line}:{found.column}").replace("\n", "\\n")
+    colour = "yellow" if is_suspect else "green"
+    fix = f"-> {painted(found.replacement, colour)} ({found.confidence:.2f})"
+    note = (
+        "suspected typo" if found.replacement == found.original else fix + " suspected" * is_suspect
+    )
+    sys.stdout.write(f"{place}: {painted(found.original, 'red')} {note}\n")
+
+
+def show_record(file: TextFile, found: Correction, is_suspect: bool) -> None:
+    alternatives = [each._asdict() for each in found.alternatives]
+    record = {"path": file.path, **asdict(found), "alternatives": alternatives}
+    console.show_json(record | {"suspected": True} if is_suspect else record)
+
+
+def encoded(file: TextFile, texts: Iterable[str]) -> Iterator[bytes]:
+    """Yield a file's new text in the encoding that it came in."""
+    is_first = True
+    for text in texts:
+        yield file.encode(file.byte_order_mark * is_first + text)
+        is_first = False
+    if is_first:
+        yield file.encode(file.byte_order_mark)
+
+
+def show_text(file: TextFile, reviews: Iterable[Review]) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(encoded(file, (review.corrected for review in reviews)))
+        return
+    for review in reviews:
+        at = 0
+        for fix in review.corrections:
+            before, at = review.text[at : fix.start - review.start], fix.end - review.start
+            sys.stdout.write(console.visible(before) + painted(fix.replacement, "green"))
+        sys.stdout.write(console.visible(review.text[at:]))
+
+
+def show_diff(file: TextFile, reviews: Iterable[Review]) -> None:
+    """Print a unified diff, in the file's own encoding so that `patch -p0` applies it."""
+    for number, line in enumerate(_hunks(_line_pairs(file, reviews))):
+        if file.encoding.startswith(("utf-16", "utf-32")) or file.path.lower().endswith(".gz"):
+            raise InputError(
+                f"{file.name}: patch cannot change such a file; use --write or --check"
+            )
+        if number == 0:
+            name = console.visible(file.path).replace("\n", "\\n") + "\t" * (" " in file.path)
+            sys.stdout.write(f"--- {name}\n+++ {name}\n")
+            sys.stdout.flush()
+        if not line.endswith("\n"):
+            line += "\n\\ No newline at end of file\n"
+        if sys.stdout.isatty():
+            sys.stdout.write(
+                painted(line, {"-": "red", "+": "green", "@": "cyan"}.get(line[0], "reset"))
+            )
+        else:
+            sys.stdout.buffer.write(file.encode(line))
+
+
+def _line_pairs(file: TextFile, reviews: Iterable[Review]) -> Iterator[tuple[str, str]]:
+    """Yield each line before and after. Corrections never add or remove a line."""
+    unfinished: list[tuple[str, str]] = []
+    for review in reviews:
+        if review.start == 0:
+            unfinished.append((file.byte_order_mark, file.byte_order_mark))
+        *lines, rest = zip(review.text.split("\n"), review.corrected.split("\n"), strict=True)
+        for pair in lines:
+            old, new = map("".join, zip(*unfinished, pair, strict=True))
+            unfinished.clear()
+            yield old + "\n", new + "\n"
+        unfinished.append(rest)
+    old, new = map("".join, zip(*unfinished, ("", ""), strict=True))
+    if old:
+        yield old, new
+
+
+def _hunks(pairs: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Lines correspond one to one, so this needs neither difflib's search nor the whole file."""
+    hunk: list[str] = []
+    unchanged: deque[str] = deque(maxlen=DIFF_CONTEXT)
+    first = last_change = number = 0
+    for number, (old, new) in enumerate(pairs, 1):
+        if old != new:
+            first = first if hunk else number - len(unchanged)
+            hunk += *unchanged, "-" + old, "+" + new
+            unchanged.clear()
+            last_change = number
+        elif hunk and number - last_change <= DIFF_CONTEXT:
+            hunk.append(" " + old)
+        else:
+            unchanged.append(" " + old)
+            if hunk and len(unchanged) == DIFF_CONTEXT:
+                yield from _finished(hunk, first, last_change + DIFF_CONTEXT)
+                hunk = []
+    if hunk:
+        yield from _finished(hunk, first, min(last_change + DIFF_CONTEXT, number))
+
+
+def _finished(hunk: list[str], first: int, last: int) -> list[str]:
+    span = f"{first},{last - first + 1}"
+    return [f"@@ -{span} +{span} @@\n", *hunk]

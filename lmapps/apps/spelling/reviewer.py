@@ -1,0 +1,147 @@
+"""The noisy channel from end to end: propose, weigh in context, judge, and choose."""
+
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from lmapps.apps.spelling.candidates import Proposer
+from lmapps.apps.spelling.correction import Alternative
+from lmapps.apps.spelling.english_features import english_features
+from lmapps.apps.spelling.features import Features, general_features, spellings
+from lmapps.apps.spelling.judge import Judge, built_in_judge
+from lmapps.apps.spelling.language import Language
+from lmapps.apps.spelling.lexicon import Trait
+from lmapps.apps.spelling.passage import Case, Passage
+from lmapps.apps.spelling.shortlist import Shortlist, shortlist
+from lmapps.support.arrays import Floats, run_starts
+from lmapps.text.vocabulary import NO_WORD
+
+LOWEST_ALTERNATIVE = 0.002
+SUSPICION = 0.25
+
+
+class Verdict(NamedTuple):
+    """Readings of `view[start:end]`, likeliest first."""
+
+    start: int
+    end: int
+    readings: list[Alternative]
+
+
+class Reviewer:
+    def __init__(
+        self, language: Language, personal: Set[str] = frozenset(), judge: Judge | None = None
+    ) -> None:
+        self.language, self.personal, self.judge = language, personal, judge
+        self.proposer = Proposer(language.lexicon, language.channel)
+
+    def shortlist(self, passage: Passage) -> Shortlist:
+        return shortlist(self.language, self.proposer, passage, self.personal)
+
+    def features(self, listed: Shortlist) -> Features:
+        pairs, places = spellings(listed, self.language.lexicon)
+        features = general_features(listed, self.language, pairs, places)
+        if self.language.is_english:
+            features |= english_features(listed, self.language.lexicon, pairs, places, features)
+        return features
+
+    def confidences(self, listed: Shortlist) -> Floats:
+        if not len(listed.candidates):
+            return np.zeros(0)
+        judge = self.judge or built_in_judge("english" if self.language.is_english else "general")
+        return exclusive(judge.probabilities(self.features(listed)), listed)
+
+    def verdicts(self, listed: Shortlist, confidences: Floats, threshold: float) -> list[Verdict]:
+        """Return, in order, the stretches whose best reading reaches `threshold`. None overlap."""
+        candidates, passage = listed.candidates, listed.passage
+        passing = np.flatnonzero(confidences >= threshold)
+        taken: set[int] = set()
+        verdicts = []
+        apostrophe = "’" if passage.view.count("’") > passage.view.count("'") else "'"
+        for best in passing[np.argsort(-confidences[passing], kind="stable")].tolist():
+            first, span = int(candidates.positions[best]), int(candidates.spans[best])
+            if taken.isdisjoint(stretch := range(first, first + span)):
+                taken.update(stretch)
+                rivals = range(*candidates.positions.searchsorted([first, first + 1]))
+                ranked = sorted(rivals, key=lambda each: (each != best, -confidences[each]))
+                readings = [
+                    Alternative(
+                        self._written(listed, each, apostrophe), round(float(confidences[each]), 4)
+                    )
+                    for each in ranked
+                    if each == best
+                    or (candidates.spans[each] == span and confidences[each] >= LOWEST_ALTERNATIVE)
+                ]
+                verdicts.append(
+                    Verdict(int(passage.starts[first]), int(passage.ends[stretch[-1]]), readings)
+                )
+        return sorted(verdicts)
+
+    def doubts(
+        self, listed: Shortlist, confidences: Floats, made: list[Verdict]
+    ) -> tuple[list[Verdict], set[str]]:
+        """Return the suspected typos that `made` does not cover, and the other unlisted words."""
+        passage = listed.passage
+        is_left = listed.is_open & ~listed.is_listed
+        for start, end, _ in made:
+            is_left[slice(*passage.starts.searchsorted(np.array([start, end], np.int32)))] = False
+        is_eligible = is_left[listed.candidates.positions] & (listed.candidates.spans == 1)
+        chances = np.bincount(listed.candidates.positions, confidences * is_eligible, len(passage))
+        # A string that no corpus has, and that this text uses once, is suspect even with no fix.
+        is_unheard_of = self.language.lexicon.frequencies[listed.words] == 0
+        is_unheard_of &= np.bincount(passage.type_ids)[passage.type_ids] == 1
+        is_suspect = is_left & (
+            (chances >= SUSPICION) | is_unheard_of & (passage.cases == Case.LOWER)
+        )
+        is_shown = is_eligible & is_suspect[listed.candidates.positions]
+        guesses = {
+            each.start: each
+            for each in self.verdicts(listed, confidences * is_shown, LOWEST_ALTERNATIVE)
+        }
+        suspects = [
+            guesses.get(start) or Verdict(start, end, [Alternative(passage.view[start:end], 0.0)])
+            for start, end in zip(
+                passage.starts[is_suspect].tolist(), passage.ends[is_suspect].tolist(), strict=True
+            )
+        ]
+        others = np.unique(passage.type_ids[is_left & (chances < SUSPICION)])
+        return suspects, {passage.types.words[word].removesuffix("'s") for word in others}
+
+    def _written(self, listed: Shortlist, candidate: int, apostrophe: str) -> str:
+        """Spell a candidate in the case and with the apostrophe that the writer uses."""
+        passage = listed.passage
+        position = listed.candidates.positions[candidate]
+        typed = passage.view[passage.starts[position] : passage.ends[position]]
+        words = [word for word in listed.candidates.words[candidate].tolist() if word != NO_WORD]
+        text = " ".join(self._cased(words))
+        if passage.cases[position] == Case.UPPER or (
+            typed.isupper() and passage.is_shouted[position]
+        ):
+            text = text.upper()
+        elif passage.cases[position] == Case.CAPITAL and (
+            passage.opens_sentence[position] or not _is_pronoun_i(typed.lower())
+        ):
+            text = text[0].title() + text[1:]
+        return text.replace("'", "’" if "’" in typed else "'" if "'" in typed else apostrophe)
+
+    def _cased(self, words: list[int]) -> Iterator[str]:
+        lexicon = self.language.lexicon
+        for word in words:
+            text = lexicon.vocabulary[word]
+            is_proper = lexicon.traits[word] & Trait.PROPER or (
+                self.language.is_english and _is_pronoun_i(text)
+            )
+            yield text.capitalize() if is_proper else text
+
+
+def exclusive(probabilities: Floats, listed: Shortlist) -> Floats:
+    """Scale down the probabilities of one word's candidates where they sum to more than 1."""
+    firsts = np.flatnonzero(run_starts(listed.candidates.positions))
+    totals = np.maximum(np.add.reduceat(probabilities, firsts), 1)
+    scaled: Floats = probabilities / np.repeat(totals, np.diff(firsts, append=len(probabilities)))
+    return scaled
+
+
+def _is_pronoun_i(word: str) -> bool:
+    return word == "i" or word.startswith(("i'", "i’"))

@@ -1,0 +1,1 @@
+"""Search through alternatives for the best of log P(observed | text) + weight * log P(text)."""

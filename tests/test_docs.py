@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLES = [
+    pytest.param(code, id=page.name)
+    for page in PAGES
+    for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_python_examples_hold(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})  # each example makes its own assertions
+
+
+def test_the_readme_shows_a_real_correction(corrector):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    before, after = re.search(r"```diff\n- (.*)\n\+ (.*)\n", readme).groups()
+    assert corrector.correct(before) == after
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = re.findall(r"(?m)^.*bin/pytest$", (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert command in (ROOT / ".ci/run").read_text()

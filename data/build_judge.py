@@ -24,7 +24,7 @@ from lmapps.english import FOLDER
 from lmapps.support.arrays import Flags, Floats, Ints
 
 DEPTH, TREES = 6, 400
-FILE_WEIGHT, PAGE_WEIGHT, GENERATED_WEIGHT = 1.0, 0.4, 0.15
+FILE_WEIGHT, PAGE_WEIGHT, GENERATED_WEIGHT = 2.5, 1.0, 0.15
 # Better evidence for a candidate must never count against it.
 RISING = (
     *(

@@ -6,17 +6,14 @@ joined words count. A wrong fix of a real error lowers both precision and recall
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA, Indel
-
+from lmapps.metrics.alignment import edits
 from lmapps.text.files import TextFile
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
-# How many (source, output) words one edit may cover: replace, split, join, delete, insert.
-SHAPES = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (1, 0), (0, 1))
 REAL_WORDS = Path("/usr/share/dict/american-english")  # Debian's wamerican
 
 
@@ -24,14 +21,6 @@ class Record(NamedTuple):
     document: str
     source: str
     target: str
-
-
-class Edit(NamedTuple):
-    """Replace source words [start:end] with `new`."""
-
-    start: int
-    end: int
-    new: tuple[str, ...]
 
 
 def read_records(path: Path) -> list[Record]:
@@ -47,38 +36,6 @@ def real_words() -> set[str]:
 
 def words(text: str) -> list[str]:
     return [word.lower().replace("’", "'") for word in WORD.findall(text)]
-
-
-def _cheapest(old: Sequence[str], new: Sequence[str], offset: int) -> list[Edit]:
-    """Cut a changed stretch into the edits that need the fewest keystrokes."""
-    best: dict[tuple[int, int], tuple[float, list[Edit]]] = {(0, 0): (0.0, [])}
-    for i in range(len(old) + 1):
-        for j in range(len(new) + 1):
-            cost, path = best[i, j]
-            for di, dj in SHAPES:
-                a, b = tuple(old[i : i + di]), tuple(new[j : j + dj])
-                if (len(a), len(b)) != (di, dj):
-                    continue
-                total = cost + OSA.distance(" ".join(a), " ".join(b))
-                if (di, dj) != (1, 1):
-                    total += 0.5  # on a tie, keep words one to one
-                if (i + di, j + dj) not in best or total < best[i + di, j + dj][0]:
-                    step = [] if a == b else [Edit(offset + i, offset + i + di, b)]
-                    best[i + di, j + dj] = (total, path + step)
-    return best[len(old), len(new)][1]
-
-
-def edits(old: Sequence[str], new: Sequence[str]) -> Iterator[Edit]:
-    """Yield the word edits that turn `old` into `new`, in order."""
-    if old == new:
-        return
-    i = j = 0
-    for same in Indel.editops(old, new).as_matching_blocks():
-        if same.size in (1, 2):  # a weak anchor: "to to" -> "too to" can match either "to"
-            continue
-        keep = 1 if same.size else 0  # the last block is empty and marks the end
-        yield from _cheapest(old[i : same.a + keep], new[j : same.b + keep], i)
-        i, j = same.a + same.size - keep, same.b + same.size - keep
 
 
 def gold_spans(records: Sequence[Record]) -> dict[tuple[int, int], str]:

@@ -204,7 +204,7 @@ def general_data(channel: Channel, labelled: dict[str, list[Record]]) -> Weighte
 
 
 def main(folder: Path) -> None:
-    labelled, channel = labelled_sets(folder), Channel.load(FOLDER / "typing.channel")
+    labelled, channel = labelled_sets(folder), Channel.load("typing")
     reviewer = Reviewer(Language.of(None, channel))
     data, sets = english_data(reviewer, labelled)
     table = Table.of(data)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lmapps.apps.rerank.reranker import Reranker
     from lmapps.apps.spelling.correction import Correction
     from lmapps.apps.spelling.corrector import SpellCorrector
     from lmapps.lm.cache import CacheModel
@@ -18,6 +19,7 @@ __all__ = [
     "Correction",
     "InputError",
     "NgramModel",
+    "Reranker",
     "Scorer",
     "SpellCorrector",
     "load",
@@ -30,6 +32,7 @@ _HOMES = {
     "Correction": "apps.spelling.correction",
     "InputError": "support.errors",
     "NgramModel": "lm.model",
+    "Reranker": "apps.rerank.reranker",
     "Scorer": "lm.scorer",
     "SpellCorrector": "apps.spelling.corrector",
     "load": "lm.loading",

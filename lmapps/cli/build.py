@@ -6,7 +6,6 @@ import click
 
 from lmapps import console
 from lmapps.console import NumberList
-from lmapps.lm.loading import load
 from lmapps.lm.model import NgramModel
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.text.files import TextFile
@@ -82,7 +81,7 @@ def mix(
     from lmapps.lm.mixing import Mixture
 
     console.check_output(output, [heldout] if heldout else [])
-    mixture = Mixture([load(path, tokenizer, normalize) for path in models])
+    mixture = Mixture([NgramModel.load(path, tokenizer, normalize) for path in models])
     shares = mixture.weights(heldout, weights)
     model = mixture.merge(shares)
     model.save(output)
@@ -106,6 +105,6 @@ def convert(
     Example: lmapps convert books.lm books.arpa.gz
     """
     console.check_output(output, [])
-    loaded = load(model, tokenizer, normalize)
+    loaded = NgramModel.load(model, tokenizer, normalize)
     loaded.save(output)
     _report(loaded, output, output_format)

@@ -10,6 +10,7 @@ import numpy as np
 from lmapps import console
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.loading import load
+from lmapps.lm.model import NgramModel
 from lmapps.text.files import TextFile
 
 
@@ -35,7 +36,7 @@ def info(model: str, output_format: str) -> None:
 
     Example: lmapps info books.lm
     """
-    description = load(model).description()
+    description = NgramModel.load(model).description()
     if output_format == "json":
         console.show_json(description)
         return

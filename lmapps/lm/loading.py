@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from lmapps.lm.arpa_reader import read_arpa
+from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH, english
+from lmapps.lm.kenlm_binary import KenlmModel
 from lmapps.lm.model import KIND, NgramModel
 from lmapps.support.archive import MAGIC, Archive
 from lmapps.support.errors import InputError
@@ -15,8 +17,10 @@ from lmapps.text.vocabulary import END
 _KENLM_MAGIC = b"mmap lm "
 
 
-def load(path: PathLike, tokenizer: str | None = None, normalize: str | None = None) -> NgramModel:
-    """Open a saved model, an ARPA file, or `"english"`.
+def load(
+    path: PathLike, tokenizer: str | None = None, normalize: str | None = None
+) -> LanguageModel:
+    """Open a saved model, an ARPA file, a KenLM binary, or `"english"`.
 
     An ARPA file does not say how its text was split, so it is read as `whitespace` by default.
     """
@@ -27,7 +31,7 @@ def load(path: PathLike, tokenizer: str | None = None, normalize: str | None = N
     elif start == MAGIC:
         model = NgramModel.from_archive(Archive.open(path, KIND), path)
     elif start == _KENLM_MAGIC:
-        raise InputError(f"{path}: a KenLM binary; give the ARPA file that it was built from")
+        return KenlmModel(path, Tokenizer.named(tokenizer or "whitespace", normalize))
     else:
         return _from_arpa(path, Tokenizer.named(tokenizer or "whitespace", normalize))
     own = model.tokenizer

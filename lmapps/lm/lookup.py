@@ -124,12 +124,22 @@ def score_ids(table: Ints, ids: Ints) -> Floats:
 
 
 @kernel
-def score_line(table: Ints, with_end: bool, prepared: bytes) -> float:
-    """Chain the kernels from text to score, so that one sentence costs one call."""
+def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
+    """Chain the kernels from text to each line's score, without taking the GIL in between."""
     starts, ends = split_fields(prepared)
     slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
     ids = mark_sentences(find_ids(prepared, starts, ends, slots, spelling), with_end)
-    total = 0.0
-    for score in score_ids(table, ids):
-        total += score
-    return total
+    scores, lines, total = score_ids(table, ids), 0, 0.0
+    for at in range(1, len(ids) + 1):
+        if at == len(ids) or ids[at] == START:
+            scores[lines], total = total, 0.0  # this place has been read already
+            lines += 1
+        else:
+            total += scores[at]
+    return scores[:lines]
+
+
+@kernel
+def score_line(table: Ints, with_end: bool, prepared: bytes) -> float:
+    """Spare one sentence the cost of returning an array."""
+    return float(score_lines(table, with_end, prepared)[0])

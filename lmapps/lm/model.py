@@ -1,13 +1,13 @@
 """The n-gram model that users train, save, load and query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from lmapps.lm.base import LanguageModel
-from lmapps.lm.lookup import score_line
+from lmapps.lm.lookup import score_line, score_lines
 from lmapps.lm.table import NgramTable
 from lmapps.support.archive import Archive, damaged
 from lmapps.support.arrays import Floats, Ints
@@ -70,7 +70,10 @@ class NgramModel(LanguageModel):
         """Open a saved model or an ARPA file. Only the latter needs to be told its tokenizer."""
         from lmapps.lm.loading import load
 
-        return load(path, tokenizer, normalize)
+        model = load(path, tokenizer, normalize)
+        if not isinstance(model, NgramModel):
+            raise InputError(f"{path}: this model's n-grams cannot be listed; give its ARPA file")
+        return model
 
     @classmethod
     def english(cls) -> "NgramModel":
@@ -131,12 +134,19 @@ class NgramModel(LanguageModel):
     def score(self, sentence: str) -> float:
         return self._score_line(self.tokenizer.prepare_sentence(sentence))
 
+    def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
+        prepared = self.tokenizer.prepare_sentences(sentences)
+        return score_lines(self._addresses, self.sentence_markers, prepared).copy()
+
     @cached_property
     def _score_line(self) -> Callable[[bytes], float]:
-        # A copy, which stays where it is even if words are added to the vocabulary.
+        return bind(score_line, self._addresses, self.sentence_markers, example=b"\n")
+
+    @cached_property
+    def _addresses(self) -> Ints:
+        # Copies, which stay as they are even if words are added to the vocabulary.
         copies = self.vocabulary.slots.copy(), self.vocabulary.spelling.copy()
-        table = np.append(self.table.addresses, addresses(*vars(self).setdefault("_index", copies)))
-        return bind(score_line, table, self.sentence_markers, example=b"\n")
+        return np.append(self.table.addresses, addresses(*vars(self).setdefault("_index", copies)))
 
     def _checked(self, ids: Ints) -> Ints:
         """The kernels do not check bounds."""

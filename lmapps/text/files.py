@@ -5,14 +5,17 @@ import gzip
 import io
 import json
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO, cast
+
+import orjson
 
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -21,6 +24,8 @@ from lmapps.support.progress import track
 STANDARD_INPUT = "-"
 BLOCK_SIZE = 1 << 20
 MAX_LINE_LENGTH = 1 << 28
+MAX_JSON_LENGTH = 1 << 25
+_NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
@@ -38,9 +43,21 @@ class TextFile:
         # Both are known once the text that shows them has been read.
         self.encoding = "ascii"
         self.byte_order_mark = ""
+        self._begun: Iterator[str] | None = None
+
+    def head(self) -> str:
+        """Return the start of the text. The next reading still sees it, even from a pipe."""
+        blocks = self.blocks()
+        first = next(blocks, "")
+        self._begun = chain([first], blocks)
+        return first
 
     def blocks(self) -> Iterator[str]:
         """Yield the text exactly as written, less any byte-order mark, cut anywhere."""
+        begun, self._begun = self._begun, None
+        return begun or self._decoded()
+
+    def _decoded(self) -> Iterator[str]:
         self.encoding = "ascii"
         decoder = codecs.getincrementaldecoder(self.encoding)()
         line = 1
@@ -86,12 +103,48 @@ class TextFile:
         for number, line in enumerate(self.lines(), 1):
             if line.strip():
                 try:
-                    record = json.loads(line)
-                except (ValueError, RecursionError) as error:
-                    raise self.error(number, "not valid JSON; give one object a line") from error
+                    record = orjson.loads(line)
+                except orjson.JSONDecodeError as error:
+                    problem = f"not valid JSON at {line[error.pos : error.pos + 12]!r}"
+                    raise self.error(
+                        number, f"{problem}; give one object a line, and no NaN"
+                    ) from error
                 if not isinstance(record, dict):
                     raise self.error(number, "expected a JSON object")
                 yield number, record
+
+    def json_values(self) -> Iterator[tuple[int, Any]]:
+        """Yield the line number and value of each JSON document, or of each item of an array."""
+        text, line, decoder = "", 1, json.JSONDecoder()
+        for block in chain(self.line_blocks(), [""]):
+            text, at = text + block, 0
+            while start := _NOT_SPACE.search(text, at):
+                line, at = line + text.count("\n", at, start.start()), start.start()
+                try:
+                    value, end = decoder.raw_decode(text, at)
+                except (ValueError, RecursionError) as error:
+                    place = getattr(error, "pos", at)
+                    if block and place == len(text) <= MAX_JSON_LENGTH:  # the rest is yet to come
+                        break
+                    problem = f"not valid JSON of up to {MAX_JSON_LENGTH:,} characters"
+                    raise self.error(line + text.count("\n", at, place), problem) from error
+                yield from (
+                    (line, each) for each in (value if isinstance(value, list) else [value])
+                )
+                line, at = line + text.count("\n", at, end), end
+            text = text[at:]
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Put this file's name before an error from code that was given only its text."""
+        try:
+            yield
+        except InputError as error:
+            if str(error).startswith(self.name):
+                raise
+            raise type(error)(
+                f"{self.name}:{' ' * (not str(error)[0].isdigit())}{error}"
+            ) from error
 
     def encode(self, text: str) -> bytes:
         """Return `text` in this file's encoding."""
@@ -167,6 +220,16 @@ def files_below(path: Path) -> list[Path]:
     entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
     entries = [entry for entry in entries if not (entry.is_symlink() and entry.is_dir())]
     return [file for entry in entries for file in files_below(entry)]
+
+
+def whole(blocks: Iterable[str], kind: str, limit: int) -> str:
+    """Join the blocks of a format that cannot be read in pieces."""
+    parts, length = [], 0
+    for block in blocks:
+        parts.append(block)
+        if (length := length + len(block)) > limit:
+            raise InputError(f"{kind} is read whole, up to {limit:,} characters; split the file")
+    return "".join(parts)
 
 
 def documents(text: Text) -> Iterator[Iterator[str]]:

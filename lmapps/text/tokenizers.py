@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
+
+import numpy as np
 
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
@@ -110,6 +113,12 @@ class Tokenizer:
 
     def prepare_sentences(self, sentences: Sequence[str]) -> bytes:
         """Prepare strings that are one sentence each: a line comes back for every one."""
+        if self._is_identity:
+            with suppress(TypeError, UnicodeEncodeError):
+                # Joining bytes is quicker: one curly quote would widen a whole joined string.
+                prepared = b"\n".join([*map(str.encode, sentences), b""])
+                if np.count_nonzero(np.frombuffer(prepared, np.uint8) == 10) == len(sentences):
+                    return prepared
         try:
             lines = "\n".join(sentences)
         except TypeError as error:
@@ -119,8 +128,8 @@ class Tokenizer:
         return self.prepare_block(lines + "\n", by_line=True) if sentences else b""
 
     def prepare_sentence(self, sentence: str) -> bytes:
-        if self.name == "whitespace" and self.normalize == "none" and "\n" not in sentence:
-            return (sentence + "\n").encode("utf-8", "replace")  # it is prepared already
+        if self._is_identity and "\n" not in sentence:
+            return (sentence + "\n").encode("utf-8", "replace")
         return self.prepare_sentences([sentence])
 
     def tokens(self, sentence: str) -> list[str]:
@@ -140,6 +149,10 @@ class Tokenizer:
         if self.name == "char":
             return "".join(tokens).replace(VISIBLE_SPACE, " ")
         return " ".join(tokens)
+
+    @cached_property
+    def _is_identity(self) -> bool:
+        return (self.name, self.normalize) == ("whitespace", "none")
 
     @cached_property
     def _normalizer(self) -> Normalizer:

@@ -17,6 +17,7 @@ from lmapps.support.kernels import inline, kernel
 NUMBER = "<num>"
 PARAGRAPH_SEPARATOR = "\u2029"
 SOFT_HYPHEN = "\xad"
+GLUE = "\u034f"  # an invisible mark: part of its word, but not of its spelling
 ABBREVIATIONS = (
     *("mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "mt", "gen", "gov", "sen", "rep", "rev"),
     *("lt", "col", "sgt", "capt", "inc", "ltd", "co", "corp", "dept", "vs", "cf", "al", "fig"),
@@ -35,7 +36,7 @@ _SPECIAL_CLASSES = {
     **dict.fromkeys("\ufe0e\ufe0f\u20e3", OTHER),  # marks that belong to emoji
 }
 _PERIOD, _COMMA, _COLON, _APOSTROPHE, _SPACE, _LINE_FEED, _CAPITAL_I = b".,:' \nI"
-_CURLY_APOSTROPHE, _SOFT_HYPHEN = ord("’"), ord(SOFT_HYPHEN)
+_CURLY_APOSTROPHE, _SOFT_HYPHEN, _GLUE = ord("’"), ord(SOFT_HYPHEN), ord(GLUE)
 _NUMBER_CODES = np.array([ord(character) for character in NUMBER], np.uint32)
 _ABBREVIATION_KEYS = np.array([int.from_bytes(word.encode()) for word in ABBREVIATIONS])
 
@@ -189,7 +190,7 @@ def _spell_out(codes: Ints, starts: Ints, ends: Ints, is_number: Flags, breaks: 
         else:
             for at in range(starts[word], ends[word]):
                 spelled[size] = _APOSTROPHE if codes[at] == _CURLY_APOSTROPHE else codes[at]
-                size += codes[at] != _SOFT_HYPHEN
+                size += codes[at] != _SOFT_HYPHEN and codes[at] != _GLUE
         spelled[size] = _SPACE
         size += 1
     return spelled[:size]

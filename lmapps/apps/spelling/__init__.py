@@ -5,8 +5,11 @@ from lmapps.plugin import Application, Command
 APPLICATION = Application(
     "Context-sensitive spelling correction",
     [
+        Command("spellfix", "Correct typed or OCR'd text.", f"{__name__}.command:spellfix"),
         Command(
-            "spellfix", "Correct the spelling of a text.", "lmapps.apps.spelling.command:spellfix"
-        )
+            "fit-channel",
+            "Learn an error model from corrected text.",
+            f"{__name__}.fitting:command",
+        ),
     ],
 )

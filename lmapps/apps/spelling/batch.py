@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from lmapps import console
 from lmapps.apps.spelling import discovery, report
-from lmapps.apps.spelling.correction import Correction
-from lmapps.apps.spelling.corrector import Review, SpellCorrector
+from lmapps.apps.spelling.correction import Correction, Review
+from lmapps.apps.spelling.corrector import SpellCorrector
 from lmapps.apps.spelling.interactive import Dialogue
 from lmapps.apps.spelling.markup import PLAIN
 from lmapps.apps.spelling.rewriting import rewrite, version_of
 from lmapps.support.errors import InputError
 from lmapps.support.output import text_output
 from lmapps.text.files import STANDARD_INPUT, NotTextError, TextFile
+from lmapps.text.layout import layout_format
 
 
 class Document(NamedTuple):
@@ -70,7 +71,8 @@ class Batch:
                         f"{file.name}: skipped as code or data; --markup text would read it"
                     )
                 elif not self.dialogue.has_quit:
-                    self._process(file, markup)
+                    with file.blamed():
+                        self._process(file, markup)
             except BrokenPipeError:
                 raise
             except (InputError, OSError) as error:
@@ -83,11 +85,14 @@ class Batch:
 
     def _process(self, file: TextFile, markup: str) -> None:
         doubts = self.strict or self.mode == "list-unknown"
+        version = version_of(file) if self.mode in ("write", "interactive") else (0, 0)
+        if markup in (PLAIN, "html"):
+            markup = layout_format(file.head()) or markup
         reviews = self.corrector.review(file.blocks(), markup, doubts)
         if self.mode == "list-unknown":
             self.unknown.update(*(review.unknown for review in reviews))
         elif self.mode in ("write", "interactive"):
-            self._write(file, reviews)
+            self._write(file, reviews, version)
         elif self.mode == "output":
             self._copy(file, self._reported(file, reviews) if self.as_json else reviews)
         elif self.mode == "check" or self.as_json:
@@ -108,10 +113,7 @@ class Batch:
         self.findings += 1
         (report.show_record if self.as_json else report.show_finding)(file, found, is_suspect)
 
-    def _write(self, file: TextFile, reviews: Iterator[Review]) -> None:
-        if not Path(file.path).is_file() and Path(file.path).exists():
-            raise InputError(f"{file.name}: only an ordinary file can be changed in place")
-        version = version_of(file)
+    def _write(self, file: TextFile, reviews: Iterator[Review], version: tuple[int, int]) -> None:
         if self.mode == "interactive":
             corrections = self.dialogue.accepted(file, reviews)
         else:

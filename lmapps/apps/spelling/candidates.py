@@ -1,21 +1,39 @@
 """Propose what each word, or pair of words, may have been meant to be."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lmapps.apps.spelling.channel import Channel
-from lmapps.apps.spelling.lexicon import Lexicon, Partner, Trait
+from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon, Partner, Trait
 from lmapps.apps.spelling.passage import Case, Passage
 from lmapps.apps.spelling.search import Effort, Found, Searcher
 from lmapps.support.arrays import Flags, Floats, Ints, ranges
 from lmapps.text.vocabulary import NO_WORD, UNKNOWN
 
-FOR_LISTED = Effort(results=8, edits=1, cost=3.5, beam=48, margin=6.5)
-FOR_NAMES = Effort(results=6, edits=2, cost=5.0, beam=16, margin=4.5)
-FOR_UNLISTED = Effort(results=14, edits=4, cost=8.5, beam=48, margin=5.0)
-FOR_PAIRS = Effort(results=4, edits=1, cost=3.0, beam=16, margin=5.0)
+
+class Efforts(NamedTuple):
+    listed: Effort
+    names: Effort
+    unlisted: Effort
+    pairs: Effort
+
+
+TYPED = Efforts(
+    listed=Effort(results=8, edits=1, cost=3.5, beam=48, margin=6.5),
+    names=Effort(results=6, edits=2, cost=5.0, beam=16, margin=4.5),
+    unlisted=Effort(results=14, edits=4, cost=8.5, beam=48, margin=5.0),
+    pairs=Effort(results=4, edits=1, cost=3.0, beam=16, margin=5.0),
+)
+SCANNED = Efforts(
+    listed=Effort(results=10, edits=2, cost=3.9, beam=24, margin=5.0),
+    names=Effort(results=10, edits=3, cost=7.5, beam=24, margin=4.5),
+    unlisted=Effort(results=16, edits=4, cost=9.0, beam=32, margin=5.0),
+    pairs=Effort(results=4, edits=2, cost=4.1, beam=8, margin=4.0),
+)
+STRAY_COST = 1.5
+_COMMON_ZIPF = 5.7
 JOIN_COST = 1.0
 PARTNER_COSTS = np.array([np.inf, 2.0, 1.0, 1.2], np.float32)  # by kind
 
@@ -43,6 +61,7 @@ class Candidates:
 class Proposer:
     def __init__(self, lexicon: Lexicon, channel: Channel) -> None:
         self.lexicon, self.searcher = lexicon, Searcher(lexicon, channel)
+        self.efforts = SCANNED if channel.is_for_scans else TYPED
         # Listed words recur, so their neighbours are kept. Threads can only write equal values.
         self._neighbours: dict[int, bytes] = {}
 
@@ -61,8 +80,8 @@ class Proposer:
         ] = True
         parts = [self._for_listed(listed, type_words[listed])]
         for group, effort in (
-            (unlisted[is_plain[unlisted]], FOR_UNLISTED),
-            (unlisted[~is_plain[unlisted]], FOR_NAMES),
+            (unlisted[is_plain[unlisted]], self.efforts.unlisted),
+            (unlisted[~is_plain[unlisted]], self.efforts.names),
         ):
             if len(group):
                 spelled = [passage.types.words[each] for each in group.tolist()]
@@ -91,7 +110,7 @@ class Proposer:
     def _remember(self, words: Ints) -> None:
         lexicon = self.lexicon
         spelled = [lexicon.vocabulary[word] for word in words.tolist()]
-        near = _flattened(self.searcher.search(spelled, FOR_LISTED), words, span=1)
+        near = _flattened(self.searcher.search(spelled, self.efforts.listed), words, span=1)
         counts = lexicon.first_partner[words + 1] - lexicon.first_partner[words]
         partners = ranges(lexicon.first_partner[words], counts)
         table = np.zeros(len(near) + len(partners), _RECORD)
@@ -122,7 +141,7 @@ class Proposer:
 
     def _for_pairs(self, passage: Passage, words: Ints, is_open: Flags) -> list[Candidates]:
         """Join any two words that make a third. Beside an unlisted word, look further."""
-        pairs = np.flatnonzero(is_open[:-1] & is_open[1:] & passage.is_one_space_apart)
+        pairs = np.flatnonzero(is_open[:-1] & is_open[1:] & passage.may_join)
         edges, types = passage.types.offsets, passage.type_ids
         lengths = np.diff(edges) - 1
         both = np.column_stack([types[pairs], types[pairs + 1]]).ravel()
@@ -131,28 +150,51 @@ class Proposer:
         ends = np.cumsum(sizes, dtype=np.int32)
         joined = self.lexicon.vocabulary.find(text, (ends - sizes).astype(np.int32), ends)
         is_word = self.lexicon.traits[np.maximum(joined, UNKNOWN)] & Trait.TARGET > 0
-        joins = np.column_stack([joined, np.full(len(joined), NO_WORD, np.int32)])[is_word, None]
-        exact = Found(
-            joins,
-            np.full((len(joins), 1), JOIN_COST, np.float32),
-            np.ones((len(joins), 1), np.int32),
-        )
 
-        is_odd = (self.lexicon.traits[words] & Trait.LISTED == 0) & (passage.cases == Case.LOWER)
+        is_odd = self.lexicon.traits[words] & Trait.LISTED == 0
+        is_odd &= (passage.cases == Case.LOWER) | (passage.breaks_line is not None)
         doubtful = pairs[~is_word & (is_odd[pairs] | is_odd[pairs + 1])]
-        found = [_flattened(exact, pairs[is_word], span=2)]
+        found = [_flattened(_one_each(joined[is_word], JOIN_COST), pairs[is_word], span=2)]
+        if passage.breaks_line is not None:
+            found += self._without_strays(pairs, words, lengths[types], passage.breaks_line)
         if not len(doubtful):
             return found
         names = passage.types.words
         spelled = [
             names[a] + names[b] for a, b in zip(types[doubtful], types[doubtful + 1], strict=True)
         ]
-        near = self.searcher.search(spelled, FOR_PAIRS)
+        near = self.searcher.search(spelled, self.efforts.pairs)
         near.costs[:] += JOIN_COST + 1
         near.edits[:] += 1
         inexact = _flattened(near, doubtful, span=2)
         is_new = inexact.words[:, 0] != words[inexact.positions]
         return [*found, inexact[is_new]]
+
+    def _without_strays(
+        self, pairs: Ints, words: Ints, lengths: Ints, breaks_line: Flags
+    ) -> list[Candidates]:
+        """A speck reads as a letter or two, often at a line's edge. Its neighbour absorbs it."""
+        is_listed = self.lexicon.traits[words] & Trait.LISTED > 0
+        is_rare = self.lexicon.frequencies[words] * ZIPF_STEP < _COMMON_ZIPF
+        is_speck = (lengths <= 2) & (
+            is_rare | (lengths == 1) & (breaks_line[:-1] | breaks_line[1:])
+        )
+        pairs, found = pairs[~breaks_line[pairs + 1]], []
+        for speck, kept in ((0, 1), (1, 0)):
+            owners = pairs[
+                is_speck[pairs + speck] & is_listed[pairs + kept] & (lengths[pairs + kept] > 1)
+            ]
+            strays = _flattened(_one_each(words[owners + kept], STRAY_COST), owners, span=2)
+            strays.partner_kinds[:] = Partner.STRAY
+            found.append(strays)
+        return found
+
+
+def _one_each(words: Ints, cost: float) -> Found:
+    lines = np.column_stack([words, np.full(len(words), NO_WORD, np.int32)])[:, None]
+    return Found(
+        lines, np.full((len(words), 1), cost, np.float32), np.ones((len(words), 1), np.int32)
+    )
 
 
 _RECORD = np.dtype([("words", np.int32, 2), ("cost", np.float32), ("kind", np.int32)])

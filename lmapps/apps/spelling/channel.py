@@ -9,11 +9,13 @@ from itertools import groupby, product
 
 import numpy as np
 
+from lmapps.english import FOLDER
 from lmapps.support.archive import Archive, damaged
 from lmapps.support.arrays import Floats, Ints, read_only, run_starts
 from lmapps.support.output import PathLike
 
 KIND = "spelling channel"
+BUILT_IN = ("typing", "ocr")
 LONGEST = 4
 OPENING, CLOSING = "\x02", "\x03"  # the edges of a word, so that rules can depend on them
 KEY_BASE = 0x110003
@@ -34,9 +36,10 @@ class Channel:
     meant: Ints
     """A line of code points for each rule, padded with zeros."""
     costs: Floats
+    is_for_scans: bool = False
 
     @classmethod
-    def of(cls, rules: Mapping[Rule, float]) -> "Channel":
+    def of(cls, rules: Mapping[Rule, float], is_for_scans: bool = False) -> "Channel":
         typed, meant = (
             np.array([rule[side] for rule in rules], f"U{LONGEST}")
             .view(np.int32)
@@ -45,7 +48,9 @@ class Channel:
         )
         costs = np.array(list(rules.values()), np.float32)
         order = np.lexsort((costs, _keys(typed)))
-        return cls(read_only(typed[order]), read_only(meant[order]), read_only(costs[order]))
+        return cls(
+            read_only(typed[order]), read_only(meant[order]), read_only(costs[order]), is_for_scans
+        )
 
     @classmethod
     def fit(cls, pairs: Iterable[tuple[str, str, float]]) -> "Channel":
@@ -72,17 +77,19 @@ class Channel:
 
     @classmethod
     def load(cls, path: PathLike) -> "Channel":
-        arrays = Archive.open(path, KIND).arrays
+        """Open a saved channel, or a built-in one by name."""
+        archive = Archive.open(FOLDER / f"{path}.channel" if path in BUILT_IN else path, KIND)
+        arrays = archive.arrays
         types = {name: (array.dtype, array.shape[1:]) for name, array in arrays.items()}
         lines = (np.dtype(np.int32), (LONGEST,))
         expected = {"typed": lines, "meant": lines, "costs": (np.dtype(np.float32), ())}
         if types != expected or len(set(map(len, arrays.values()))) > 1:
             raise damaged(path)
-        return cls(**arrays)
+        return cls(**arrays, is_for_scans=bool(archive.settings.get("is_for_scans")))
 
     def save(self, path: PathLike) -> None:
         arrays = {"typed": self.typed, "meant": self.meant, "costs": self.costs}
-        Archive(KIND, {}, arrays).save(path, compress=True)
+        Archive(KIND, {"is_for_scans": self.is_for_scans}, arrays).save(path, compress=True)
 
     def rules(self) -> dict[Rule, float]:
         typed, meant = (
@@ -99,8 +106,17 @@ class Channel:
             if second not in (first, CLOSING) and " " not in (first, second):
                 basic[first, second] = SUBSTITUTION
                 basic[first + second, second + first] = TRANSPOSITION
+        rules |= {rule: min(cost, rules.get(rule, cost)) for rule, cost in basic.items()}
+        return Channel.of(rules, self.is_for_scans)
+
+    def mixed_with(self, other: "Channel", share: float) -> "Channel":
+        """Return a channel that follows `other` for this share of errors."""
+        chances: dict[Rule, float] = defaultdict(float)
+        for channel, weight in ((self, 1 - share), (other, share)):
+            for rule, cost in channel.rules().items():
+                chances[rule] += weight * 10**-cost
         return Channel.of(
-            rules | {rule: min(cost, rules.get(rule, cost)) for rule, cost in basic.items()}
+            {rule: -math.log10(chance) for rule, chance in chances.items()}, self.is_for_scans
         )
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lmapps.apps.spelling import discovery
+from lmapps.apps.spelling import discovery, page_files
 from lmapps.apps.spelling.batch import Batch, documents, plan_copies
 from lmapps.apps.spelling.corrector import THRESHOLD, SpellCorrector, personal_words
 from lmapps.apps.spelling.interactive import Dialogue
@@ -26,12 +26,20 @@ FOUND_SOMETHING, BAD_INPUT = 1, 2
 @click.option("--interactive", is_flag=True, help="Ask about each correction, then write.")
 @click.option("--list-unknown", is_flag=True, help="List unknown words, as a start for --words.")
 @click.option("-o", "--output", metavar="FOLDER", help="Write corrected copies here.")
-@click.option("--threshold", type=float, help=f"The confidence needed.  [default: {THRESHOLD}]")
+@click.option(
+    "--threshold", type=float, help=f"The confidence needed.  [default: {THRESHOLD}; less for OCR]"
+)
 @click.option("--words", metavar="FILE", multiple=True, help="Words to leave alone, one a line.")
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Skip these paths.")
-@click.option("--markup", type=click.Choice(FORMATS), help="[default: by the file's name]")
+@click.option(
+    "--markup",
+    type=click.Choice([*FORMATS, *page_files.FORMATS]),
+    help="[default: by the file's name]",
+)
 @click.option("--model", metavar="PATH", help="An lmapps model or ARPA file.  [default: english]")
-@click.option("--channel", metavar="NAME", help="The error model.  [default: typing]")
+@click.option(
+    "--channel", metavar="NAME", help="typing (the default), ocr, or a file from fit-channel."
+)
 @click.option("--format", type=click.Choice(["text", "json"]), help="json: a line a correction.")
 def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     """Correct spelling. Prints the corrected text of one file, or of standard input.

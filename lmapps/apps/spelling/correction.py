@@ -1,7 +1,10 @@
 """What the corrector reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from lmapps.apps.spelling.protect import overwrite
 
 
 class Alternative(NamedTuple):
@@ -24,3 +27,24 @@ class Correction:
     """The estimated probability that `replacement` is right."""
     alternatives: tuple[Alternative, ...] = ()
     """Other readings of the same stretch, likeliest first."""
+
+
+class Review(NamedTuple):
+    """What was found in one piece of a document. Offsets count from the document's start."""
+
+    text: str
+    start: int
+    corrections: list[Correction]
+    suspects: list[Correction]
+    """Likely typos that have no confident fix."""
+    unknown: set[str]
+    """Words that are in no word list, and do not look like typos of words that are."""
+
+    @property
+    def corrected(self) -> str:
+        return apply(self.text, self.corrections, self.start)
+
+
+def apply(text: str, corrections: Iterable[Correction], start: int = 0) -> str:
+    """Make `corrections` in `text`, which begins at offset `start` of their document."""
+    return overwrite(text, ((c.start - start, c.end - start, c.replacement) for c in corrections))

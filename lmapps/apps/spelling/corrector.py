@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
 
+from lmapps.apps.spelling import page_files
 from lmapps.apps.spelling.channel import Channel
-from lmapps.apps.spelling.correction import Correction
+from lmapps.apps.spelling.correction import Alternative, Correction, Review
 from lmapps.apps.spelling.language import Language
 from lmapps.apps.spelling.markup import PLAIN
 from lmapps.apps.spelling.passage import Passage
 from lmapps.apps.spelling.pieces import Piece, advance, pieces
-from lmapps.apps.spelling.protect import Protection, overwrite
+from lmapps.apps.spelling.protect import Protection
 from lmapps.apps.spelling.reviewer import Reviewer, Verdict
-from lmapps.english import FOLDER
+from lmapps.apps.spelling.scans import with_line_break
 from lmapps.lm.builtin import ENGLISH, english
 from lmapps.lm.loading import load
 from lmapps.lm.scorer import Scorer
@@ -24,24 +24,8 @@ from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
 
 THRESHOLD = 0.6
-CHANNELS = ("typing",)
+THRESHOLD_FOR_SCANS = 0.25  # there a wrong fix seldom replaces a right word
 _THREADS = 3  # more would only queue for the GIL
-
-
-class Review(NamedTuple):
-    """What was found in one piece of a document. Offsets count from the document's start."""
-
-    text: str
-    start: int
-    corrections: list[Correction]
-    suspects: list[Correction]
-    """Likely typos that have no confident fix."""
-    unknown: set[str]
-    """Words that are in no word list, and do not look like typos of words that are."""
-
-    @property
-    def corrected(self) -> str:
-        return apply(self.text, self.corrections, self.start)
 
 
 class SpellCorrector:
@@ -52,29 +36,31 @@ class SpellCorrector:
 
     `model` is a path or a model. `threshold` is the confidence that a correction needs.
     `words` are never changed: a list of them, or the path of a file with one on each line.
+    `channel` is the error model: "typing", "ocr", or one that `fit-channel` learned.
     """
 
     def __init__(
         self,
         model: Scorer | PathLike = ENGLISH,
         *,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         words: Iterable[str] | PathLike = (),
-        channel: PathLike = "typing",
+        channel: Channel | PathLike = "typing",
     ) -> None:
+        error_model = channel if isinstance(channel, Channel) else Channel.load(channel)
+        if threshold is None:
+            threshold = THRESHOLD_FOR_SCANS if error_model.is_for_scans else THRESHOLD
         if not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
         self.threshold = threshold
         self.words = personal_words(words)
         scorer = load(model) if isinstance(model, str | os.PathLike) else model
-        error_model = Channel.load(
-            FOLDER / f"{channel}.channel" if channel in CHANNELS else channel
-        )
         language = Language.of(None if scorer is english() else scorer, error_model)
-        self._reviewer, self._protection = Reviewer(language, self.words), Protection()
+        self._reviewer = Reviewer(language, self.words)
+        self._protection = Protection(error_model.is_for_scans)
 
     def correct(self, text: str, markup: str = PLAIN) -> str:
-        """Return `text` corrected. `markup` is text, markdown, rst, latex or html."""
+        """Return `text` corrected. `markup` is text, markdown, rst, latex, html, hocr or alto."""
         return "".join(review.corrected for review in self.review([_checked(text)], markup))
 
     def corrections(self, text: str, markup: str = PLAIN) -> list[Correction]:
@@ -85,6 +71,8 @@ class SpellCorrector:
         self, blocks: Iterable[str], markup: str = PLAIN, doubts: bool = False
     ) -> Iterator[Review]:
         """Correct a document as it streams by. `doubts` adds suspects and unknown words."""
+        if markup in page_files.FORMATS:
+            return page_files.review(blocks, partial(self.review, doubts=doubts))
         return parallel_map(partial(self._review, doubts), pieces(blocks, markup), _THREADS)
 
     def _review(self, doubts: bool, piece: Piece) -> Review:
@@ -102,11 +90,6 @@ class SpellCorrector:
         )
 
 
-def apply(text: str, corrections: Iterable[Correction], start: int = 0) -> str:
-    """Make `corrections` in `text`, which begins at offset `start` of their document."""
-    return overwrite(text, ((c.start - start, c.end - start, c.replacement) for c in corrections))
-
-
 def personal_words(words: Iterable[str] | PathLike) -> set[str]:
     """Return the words of a list or a file as the corrector sees them. `#` begins a comment."""
     lines = TextFile(words).lines() if isinstance(words, str | os.PathLike) else words
@@ -122,10 +105,12 @@ def _checked(text: str) -> str:
 
 def _located(piece: Piece, verdicts: list[Verdict]) -> list[Correction]:
     corrections, line, column, at = [], piece.line, piece.column, 0
-    for start, end, (best, *others) in verdicts:
+    for start, end, readings in verdicts:
+        original = piece.text[start:end]
+        best, *others = (Alternative(with_line_break(original, text), p) for text, p in readings)
+        if best.replacement == original and best.confidence:
+            continue  # "well-known", broken at its hyphen
         (line, column), at = advance(line, column, piece.text[at:start]), start
         span = piece.start + start, piece.start + end
-        corrections.append(
-            Correction(line, column, *span, piece.text[start:end], *best, tuple(others))
-        )
+        corrections.append(Correction(line, column, *span, original, *best, tuple(others)))
     return corrections

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from identify import identify
 from pathspec import GitIgnoreSpec
 
 from lmapps.apps.spelling.markup import PLAIN
+from lmapps.support.errors import InputError
+from lmapps.text.files import TextFile
+from lmapps.text.layout import layout_format
 
 _MARKUP_OF_TAG = {
     "markdown": "markdown",
@@ -19,6 +23,8 @@ _MARKUP_OF_TAG = {
 }
 _MARKUP_OF_SUFFIX = {
     ".text": PLAIN,
+    ".hocr": "hocr",
+    ".alto": "alto",
     ".latex": "latex",
     ".xhtml": "html",
     ".mkd": "markdown",
@@ -40,6 +46,9 @@ def markup_of(path: Path, is_named: bool) -> str | None:
     suffix = Path(name).suffix
     if suffix in _MARKUP_OF_SUFFIX:
         return _MARKUP_OF_SUFFIX[suffix]
+    if suffix == ".xml" and os.access(path, os.R_OK) and path.is_file():
+        with suppress(InputError):
+            return layout_format(TextFile(path).head())
     tags = identify.tags_from_filename(path.name[: len(name)])
     if "binary" in tags and is_named:
         return PLAIN  # reading it gives the better message

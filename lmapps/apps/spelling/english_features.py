@@ -13,7 +13,6 @@ from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon, Trait
 from lmapps.apps.spelling.passage import Gap
 from lmapps.apps.spelling.shortlist import Shortlist
 from lmapps.english import FOLDER
-from lmapps.lm.loading import load
 from lmapps.lm.model import NgramModel
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.text.vocabulary import NO_WORD, UNKNOWN
@@ -59,7 +58,7 @@ def _cloze() -> Cloze:
 
 @cache
 def _letter_model() -> NgramModel:
-    return load(FOLDER / "letters.lm")
+    return NgramModel.load(FOLDER / "letters.lm")
 
 
 def is_foreign(lexicon: Lexicon, words: Ints) -> Flags:

@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from lmapps.apps.spelling.language import Language
-from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon
+from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon, Partner
 from lmapps.apps.spelling.passage import Case, Gap, Passage
 from lmapps.apps.spelling.shortlist import Shortlist
 from lmapps.support.arrays import Array, Floats, Ints, offsets, run_starts
@@ -189,46 +189,61 @@ def general_features(
     joins = np.full(len(passage), -3.0)
     np.maximum.at(joins, lasts[candidates.spans > 1], odds[candidates.spans > 1])
 
-    return by_pair(_SHAPE, _shape, pairs, places) | {
-        "cost": candidates.costs,
-        "edits": candidates.edits,
-        "words_gained": is_split - candidates.spans + 1,
-        "span": candidates.spans,
-        "gain": gain,
-        "gain_own": shortlist.fit.own - shortlist.typed_fit.own,
-        "gain_following": shortlist.fit.following - shortlist.typed_fit.following,
-        "gain_beyond_frequency": gain - zipf + typed_zipf,
-        "fit_own": shortlist.fit.own - zipf,
-        "fit_following": shortlist.fit.following,
-        "typed_fit_own": shortlist.typed_fit.own - typed_zipf,
-        "typed_fit": shortlist.typed_fit.total,
-        "odds": odds,
-        "lead": lead(odds, firsts),
-        "lead_over_neighbours": odds - rivals,
-        "lead_over_join": odds - joins[firsts],
-        "zipf": zipf,
-        "typed_zipf": typed_zipf,
-        "zipf_gain": zipf - typed_zipf,
-        "is_listed": shortlist.is_listed[firsts] & shortlist.is_listed[lasts],
-        "case": np.maximum(
-            cases[firsts] * ~(passage.opens_sentence[firsts] & (cases[firsts] == Case.CAPITAL)),
-            cases[lasts] * (lasts > firsts),
-        ),
-        "opens_sentence": passage.opens_sentence[firsts] * (1 + (cases[firsts] > 0)),
-        "capitals_beside": np.append(is_marked, 0)[beside].sum(axis=0),
-        "numbers_beside": np.append(passage.is_number, 0)[beside].sum(axis=0),
-        "before": _GAP_KINDS[passage.gaps[firsts]],
-        "after": _GAP_KINDS[passage.gaps[lasts + 1]],
-        "typed_again": _other_uses(passage.type_ids, firsts),
-        "meant_elsewhere": _recurrences(words, last_words, firsts, DOCUMENT),
-        "meant_close_by": _recurrences(words, last_words, firsts, NEAR),
-        "words_around": np.full(len(firsts), min(len(passage), DOCUMENT)),
-        "typos_near": around(is_typo, firsts, NEAR),
-        "typos_far": around(is_typo, firsts, FAR),
-        "guesses_far": around(is_guessed & shortlist.is_listed, firsts, FAR),
-        "strange_close": around(is_strange, firsts, CLOSE, passage),
-        "strange_near": around(is_strange, firsts, NEAR),
-        "unlisted_close": around(is_unlisted, firsts, CLOSE, passage),
-        "unlisted_far": around(is_unlisted, firsts, FAR),
-        "small_starts_far": around(starts_small, firsts, FAR // 2),
-    }
+    scanning: Features = {}
+    if passage.breaks_line is not None:
+        is_pair = lasts > firsts
+        scanning = {
+            "opens_line": passage.breaks_line[firsts],
+            "closes_line": passage.breaks_line[lasts + 1],
+            "spans_lines": passage.breaks_line[lasts] & is_pair,
+            "between": _GAP_KINDS[passage.gaps[lasts]] * is_pair,
+            "is_stray": candidates.partner_kinds == Partner.STRAY,
+            "first_length": passage.ends[firsts] - passage.starts[firsts],
+        }
+    return (
+        scanning
+        | by_pair(_SHAPE, _shape, pairs, places)
+        | {
+            "cost": candidates.costs,
+            "edits": candidates.edits,
+            "words_gained": is_split - candidates.spans + 1,
+            "span": candidates.spans,
+            "gain": gain,
+            "gain_own": shortlist.fit.own - shortlist.typed_fit.own,
+            "gain_following": shortlist.fit.following - shortlist.typed_fit.following,
+            "gain_beyond_frequency": gain - zipf + typed_zipf,
+            "fit_own": shortlist.fit.own - zipf,
+            "fit_following": shortlist.fit.following,
+            "typed_fit_own": shortlist.typed_fit.own - typed_zipf,
+            "typed_fit": shortlist.typed_fit.total,
+            "odds": odds,
+            "lead": lead(odds, firsts),
+            "lead_over_neighbours": odds - rivals,
+            "lead_over_join": odds - joins[firsts],
+            "zipf": zipf,
+            "typed_zipf": typed_zipf,
+            "zipf_gain": zipf - typed_zipf,
+            "is_listed": shortlist.is_listed[firsts] & shortlist.is_listed[lasts],
+            "case": np.maximum(
+                cases[firsts] * ~(passage.opens_sentence[firsts] & (cases[firsts] == Case.CAPITAL)),
+                cases[lasts] * (lasts > firsts),
+            ),
+            "opens_sentence": passage.opens_sentence[firsts] * (1 + (cases[firsts] > 0)),
+            "capitals_beside": np.append(is_marked, 0)[beside].sum(axis=0),
+            "numbers_beside": np.append(passage.is_number, 0)[beside].sum(axis=0),
+            "before": _GAP_KINDS[passage.gaps[firsts]],
+            "after": _GAP_KINDS[passage.gaps[lasts + 1]],
+            "typed_again": _other_uses(passage.type_ids, firsts),
+            "meant_elsewhere": _recurrences(words, last_words, firsts, DOCUMENT),
+            "meant_close_by": _recurrences(words, last_words, firsts, NEAR),
+            "words_around": np.full(len(firsts), min(len(passage), DOCUMENT)),
+            "typos_near": around(is_typo, firsts, NEAR),
+            "typos_far": around(is_typo, firsts, FAR),
+            "guesses_far": around(is_guessed & shortlist.is_listed, firsts, FAR),
+            "strange_close": around(is_strange, firsts, CLOSE, passage),
+            "strange_near": around(is_strange, firsts, NEAR),
+            "unlisted_close": around(is_unlisted, firsts, CLOSE, passage),
+            "unlisted_far": around(is_unlisted, firsts, FAR),
+            "small_starts_far": around(starts_small, firsts, FAR // 2),
+        }
+    )

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from lmapps import console
-from lmapps.apps.spelling.correction import Alternative, Correction
-from lmapps.apps.spelling.corrector import Review, personal_words
+from lmapps.apps.spelling.correction import Alternative, Correction, Review
+from lmapps.apps.spelling.corrector import personal_words
 from lmapps.apps.spelling.report import encoded, painted
 from lmapps.support.output import atomic_write
 from lmapps.text.files import TextFile

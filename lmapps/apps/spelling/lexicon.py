@@ -36,7 +36,7 @@ class Trait:
 class Partner:
     """Why one word is taken for another."""
 
-    SOUNDS_ALIKE, APOSTROPHE, OFTEN_CONFUSED = 1, 2, 3
+    SOUNDS_ALIKE, APOSTROPHE, OFTEN_CONFUSED, STRAY = 1, 2, 3, 4
 
 
 @dataclass(frozen=True)

@@ -63,9 +63,12 @@ class Passage:
         self.gaps: Ints = np.append(Gap.SPACE, marks)
         """Before each word, and after the last."""
         self.gaps[np.append(self.opens_sentence, True)] |= Gap.SENTENCE
-        self.is_one_space_apart: Flags = (self.starts[1:] == self.ends[:-1] + 1) & (
+        self.may_join: Flags = (self.starts[1:] == self.ends[:-1] + 1) & (
             words.codes[self.ends[:-1]] == ord(" ")
         )
+
+        self.breaks_line: Flags | None = None
+        """For scanned text, which gaps hold a line's end."""
 
         lengths = self.ends - self.starts
         is_capital = np.strings.isupper(words.codes.view("U1"))
@@ -84,6 +87,8 @@ class Passage:
 
         self.is_number = words.is_number
         self.is_editable: Flags = ~words.is_number & (lengths <= LONGEST_WORD)
+        if protection.is_scanned:
+            self._allow_for_scanning(words.codes, edges, capitals)
         self.is_editable &= self.cases != Case.MIXED
         for start, end in fixed:
             first, last = (
@@ -91,6 +96,18 @@ class Passage:
                 self.starts.searchsorted(np.int32(end)),
             )
             self.is_editable[first:last] = False
+
+    def _allow_for_scanning(self, codes: Ints, edges: Ints, capitals: Ints) -> None:
+        """A scan breaks words with any speck or line end, and puts capitals inside them."""
+        self.breaks_line = np.append(True, np.logical_or.reduceat(codes == ord("\n"), edges)[1::2])
+        widths = self.starts[1:] - self.ends[:-1]
+        self.may_join = (widths <= 2 + self.breaks_line[1:-1]) & (self.gaps[1:-1] & Gap.OTHER == 0)
+        self.may_join &= (widths < 2) | (codes[self.starts[1:] - 2] != ord("\n"))
+        cases = np.where(
+            np.strings.isupper(codes[self.starts].view("U1")), Case.CAPITAL, Case.LOWER
+        )
+        cases[2 * capitals > self.ends - self.starts] = Case.UPPER
+        self.cases = np.where(self.cases == Case.MIXED, cases, self.cases)
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lmapps.apps.spelling import markup as formats
 from lmapps.apps.spelling.exemptions import Exemptions
 from lmapps.support.errors import InputError
+from lmapps.text.files import whole
 
 PIECE_LENGTH = 120_000
 # From the best place to cut to the worst.
@@ -34,7 +35,7 @@ def pieces(blocks: Iterable[str], markup: str) -> Iterator[Piece]:
     if markup == formats.PLAIN:
         pairs = ((text, exemptions.apply(text, text)) for text in _cut(blocks))
     else:
-        pairs = _marked_up(_whole(blocks, markup), markup, exemptions)
+        pairs = _marked_up(whole(blocks, markup, formats.MAX_LENGTH), markup, exemptions)
     start, line, column = 0, 1, 1
     for text, view in pairs:
         yield Piece(text, view, start, line, column)
@@ -67,16 +68,6 @@ def _cut(blocks: Iterable[str]) -> Iterator[str]:
         rest = text[at:]
     if rest:
         yield rest
-
-
-def _whole(blocks: Iterable[str], markup: str) -> str:
-    text = ""
-    for block in blocks:
-        if len(text := text + block) > formats.MAX_LENGTH:
-            raise InputError(
-                f"{markup} is read whole, up to {formats.MAX_LENGTH:,} characters; split the file"
-            )
-    return text
 
 
 def _marked_up(text: str, markup: str, exemptions: Exemptions) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,8 @@ and each piece of code is a number, whose spelling tells a language model nothin
 import re
 from collections.abc import Iterable
 
+from lmapps.apps.spelling.scans import as_words
+
 Span = tuple[int, int]
 
 FILLER = "\ue000"
@@ -42,11 +44,14 @@ LONGEST_RUN = 200
 
 
 class Protection:
-    def __init__(self, allow: Iterable[str] = ()) -> None:
-        """`allow` names shapes that may be changed after all."""
-        self._code, self._fixed = (
-            re.compile("|".join(pattern for name, pattern in shapes.items() if name not in allow))
-            for shapes in (CODE, FIXED)
+    def __init__(self, is_scanned: bool = False) -> None:
+        """In scanned text, nearly every odd shape is a misreading."""
+        self.is_scanned = is_scanned
+        self._code = re.compile(CODE["address"] if is_scanned else "|".join(CODE.values()))
+        self._fixed = re.compile(
+            r"\d[.,]?\d\d|^\W*\d+(?:st|nd|rd|th|[sd])\W*$"
+            if is_scanned
+            else "|".join(FIXED.values())
         )
 
     def apply(self, view: str) -> tuple[str, list[Span]]:
@@ -65,8 +70,12 @@ class Protection:
                 code.append((end - len(run.lstrip(_EDGES)), start + len(run.rstrip(_EDGES))))
             elif self._fixed.search(shown):
                 fixed.append((start, end))
-        fixed += [(m.start() - 1, m.end() + 1) for m in _BROKEN_AT_LINE_END.finditer(view)]
-        return overwrite(view, ((*span, stand_in(span[1] - span[0])) for span in code)), fixed
+        view = overwrite(view, ((*span, stand_in(span[1] - span[0])) for span in code))
+        if self.is_scanned:
+            return as_words(view), fixed
+        return view, fixed + [
+            (m.start() - 1, m.end() + 1) for m in _BROKEN_AT_LINE_END.finditer(view)
+        ]
 
 
 def stand_in(length: int) -> str:

@@ -9,13 +9,14 @@ from lmapps.apps.spelling.candidates import Proposer
 from lmapps.apps.spelling.correction import Alternative
 from lmapps.apps.spelling.english_features import english_features
 from lmapps.apps.spelling.features import Features, general_features, spellings
-from lmapps.apps.spelling.judge import Judge, built_in_judge
+from lmapps.apps.spelling.judge import built_in_judge
 from lmapps.apps.spelling.language import Language
-from lmapps.apps.spelling.lexicon import Trait
+from lmapps.apps.spelling.lexicon import Partner, Trait
 from lmapps.apps.spelling.passage import Case, Passage
 from lmapps.apps.spelling.shortlist import Shortlist, shortlist
 from lmapps.support.arrays import Floats, run_starts
 from lmapps.text.vocabulary import NO_WORD
+from lmapps.text.words import GLUE
 
 LOWEST_ALTERNATIVE = 0.002
 SUSPICION = 0.25
@@ -30,10 +31,8 @@ class Verdict(NamedTuple):
 
 
 class Reviewer:
-    def __init__(
-        self, language: Language, personal: Set[str] = frozenset(), judge: Judge | None = None
-    ) -> None:
-        self.language, self.personal, self.judge = language, personal, judge
+    def __init__(self, language: Language, personal: Set[str] = frozenset()) -> None:
+        self.language, self.personal = language, personal
         self.proposer = Proposer(language.lexicon, language.channel)
 
     def shortlist(self, passage: Passage) -> Shortlist:
@@ -49,7 +48,8 @@ class Reviewer:
     def confidences(self, listed: Shortlist) -> Floats:
         if not len(listed.candidates):
             return np.zeros(0)
-        judge = self.judge or built_in_judge("english" if self.language.is_english else "general")
+        name = "ocr" if self.language.channel.is_for_scans else "english"
+        judge = built_in_judge(name if self.language.is_english else "general")
         return exclusive(judge.probabilities(self.features(listed)), listed)
 
     def verdicts(self, listed: Shortlist, confidences: Floats, threshold: float) -> list[Verdict]:
@@ -115,6 +115,9 @@ class Reviewer:
         typed = passage.view[passage.starts[position] : passage.ends[position]]
         words = [word for word in listed.candidates.words[candidate].tolist() if word != NO_WORD]
         text = " ".join(self._cased(words))
+        if listed.candidates.partner_kinds[candidate] == Partner.STRAY:
+            kept = position + (listed.words[position] != words[0])
+            return passage.view[passage.starts[kept] : passage.ends[kept]].replace(GLUE, "")
         if passage.cases[position] == Case.UPPER or (
             typed.isupper() and passage.is_shouted[position]
         ):
@@ -122,7 +125,15 @@ class Reviewer:
         elif passage.cases[position] == Case.CAPITAL and (
             passage.opens_sentence[position] or not _is_pronoun_i(typed.lower())
         ):
-            text = text[0].title() + text[1:]
+            is_misread = (
+                passage.breaks_line is not None and text[0] in "lf" and text[0] != typed[0].lower()
+            )
+            # A scan takes a tall letter for a capital, as in "Hving".
+            text = (
+                text
+                if is_misread and not passage.opens_sentence[position]
+                else text[0].title() + text[1:]
+            )
         return text.replace("'", "’" if "’" in typed else "'" if "'" in typed else apostrophe)
 
     def _cased(self, words: list[int]) -> Iterator[str]:

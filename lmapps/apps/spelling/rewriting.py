@@ -2,12 +2,12 @@
 
 import errno
 import os
+import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lmapps.apps.spelling.correction import Correction
-from lmapps.apps.spelling.corrector import apply
+from lmapps.apps.spelling.correction import Correction, apply
 from lmapps.apps.spelling.report import encoded
 from lmapps.support.errors import InputError
 from lmapps.support.output import text_output
@@ -16,6 +16,8 @@ from lmapps.text.files import TextFile
 
 def version_of(file: TextFile) -> tuple[int, int]:
     status = Path(file.path).stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"{file.name}: only an ordinary file can be changed in place")
     return status.st_mtime_ns, status.st_size
 
 

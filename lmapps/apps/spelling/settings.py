@@ -4,6 +4,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from lmapps.apps.spelling import channel
+from lmapps.lm.builtin import ENGLISH
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 
@@ -15,7 +17,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("model", "channel", "markup", "format"), (str,)),
     **dict.fromkeys(("check", "diff", "list-unknown", "strict"), (bool,)),
 }
-_BUILT_IN = ("english", "typing", "ocr")
+_BUILT_IN = (ENGLISH, *channel.BUILT_IN)
 
 
 def project_settings(first_path: Path) -> tuple[Path, dict[str, Any]]:

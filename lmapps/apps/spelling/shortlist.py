@@ -16,7 +16,7 @@ from lmapps.text.vocabulary import UNKNOWN
 # All in log10. A candidate's odds are its gain under the model less its cost under the channel.
 LOWEST_ODDS = -1.2
 ALLOWANCE = np.array(
-    [0.0, 0.7, 1.8, 2.0]
+    [0.0, 0.7, 1.8, 2.0, 0.0]
 )  # by partner kind: the n-gram model is not the only witness
 LOWEST_ODDS_IF_UNLISTED = -3.0
 BEST_POSSIBLE_FIT = -3.0  # nearly no replacement and its followers score above this

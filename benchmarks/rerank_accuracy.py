@@ -1,0 +1,114 @@
+"""Measure the share of word errors removed: python -m benchmarks.rerank_accuracy RERANK_DATA
+
+Anything that is fitted sees the first half of a set, and every figure is for the second half.
+hOCR and ocr-mibio, which has a training part, are measured whole.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+from benchmarks.spelling_score import Record
+from benchmarks.timing import heading, row
+from lmapps import NgramModel, Reranker, SpellCorrector
+from lmapps.apps.rerank.errors import Errors, Report
+from lmapps.apps.rerank.lists import NBest
+from lmapps.apps.rerank.readers import read_lists
+from lmapps.apps.spelling.channel import Channel
+from lmapps.apps.spelling.fitting import fit_channel
+from lmapps.metrics.word_errors import word_errors
+from lmapps.text.files import TextFile
+from lmapps.text.layout import read_lines
+
+
+def halves(items: list, groups: list[str]) -> tuple[list, list]:
+    """Cut near the middle, between two speakers or articles."""
+    middle = len(items) // 2
+    cut = next((at for at in range(middle, len(items)) if groups[at] != groups[at - 1]), middle)
+    return items[:cut], items[cut:]
+
+
+def show(name: str, how: str, before: float, after: float, interval: str = "") -> None:
+    row(name, how, f"{before:.2f}", f"{after:.2f}", f"{100 * (1 - after / before):.1f}%{interval}")
+
+
+def show_lists(name: str, how: str, reranker: Reranker, lists: list[NBest]) -> None:
+    tables = []
+    for ranking in reranker.rankings(lists):
+        errors = Errors(ranking.evidence)
+        tables.append(errors.table(errors.of_best(ranking.totals)))
+    report = Report.of(tables)
+    show(
+        name,
+        how,
+        report.before.value,
+        report.after.value,
+        f" ({report.removed.low:.1f} to {report.removed.high:.1f})",
+    )
+
+
+def speech(folder: Path) -> None:
+    for name in ("librispeech-clean", "librispeech-other", "dstc2"):
+        lists = list(read_lists(folder / f"{name}.jsonl"))
+        development, test = halves(lists, [each.id.partition("-")[0] for each in lists])
+        reranker = Reranker()
+        show_lists(name, "defaults", reranker, test)
+        if name == "dstc2":
+            in_domain = NgramModel.train(folder / "dstc2.train.txt", tokenizer="whitespace")
+            reranker = Reranker([in_domain, "english"])
+        reranker.tune(development)
+        show_lists(name, "tuned" + " with its own model too" * (name == "dstc2"), reranker, test)
+
+
+def show_words(name: str, how: str, truth: list[str], before: list[str], after: list[str]) -> None:
+    show(name, how, *100 * word_errors([truth, truth], [before, after]) / len(truth))
+
+
+def pages(folder: Path) -> None:
+    reranker, truth, before, after = Reranker(), [], [], []
+    for path in sorted(folder.glob("*.hocr.gz")):
+        hocr = "".join(TextFile(path).blocks())
+        truth += path.with_name(path.name.replace(".hocr.gz", ".gt.txt")).read_text().split()
+        before += [word.text for line in read_lines(hocr) for word in line.words]
+        after += " ".join(reranker.read_page(hocr)).split()
+    show_words("hOCR", "defaults", truth, before, after)
+
+
+def plain_words(text: str) -> list[str]:
+    """Ignore case and punctuation, and join words that a line's end has broken."""
+    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=\w)-\n|['’]", "", text).lower())
+
+
+def printed_lines(path: Path) -> list[Record]:
+    records = (record for _, record in TextFile(path).records())
+    return [
+        Record(each["id"].partition("-")[0], each["source"], each["target"]) for each in records
+    ]
+
+
+def texts(lines: list[Record]) -> tuple[str, str]:
+    return "\n".join(line.source for line in lines), "\n".join(line.target for line in lines)
+
+
+def ocr_text(folder: Path) -> None:
+    for name in ("ocr-smh", "ocr-chronam", "ocr-mibio"):
+        lines = printed_lines(folder / f"{name}.jsonl")
+        training, test = halves(lines, [line.document for line in lines])
+        if name == "ocr-mibio":
+            training, test = printed_lines(folder / f"{name}.train.jsonl"), lines
+        fitted, _ = fit_channel([texts(training)], Channel.load("ocr"))
+        source, target = texts(test)
+        for how, channel in (("`--channel ocr`", "ocr"), ("after `fit-channel`", fitted)):
+            corrected = SpellCorrector(channel=channel).correct(source)
+            show_words(name, how, *map(plain_words, (target, source, corrected)))
+
+
+def main(folder: Path) -> None:
+    heading("Set", "Settings", "Word error rate before", "After", "Errors removed (95% interval)")
+    speech(folder)
+    pages(folder / "hocr")
+    ocr_text(folder)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,75 @@
+"""Time reranking beside a loop over kenlm: python -m benchmarks.rerank_speed RERANK_DATA"""
+
+import json
+import math
+import sys
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+import kenlm
+
+from benchmarks.rerank_accuracy import printed_lines, texts
+from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from lmapps import NgramModel, Reranker, SpellCorrector
+from lmapps.apps.rerank.readers import read_lists
+from lmapps.text.files import TextFile
+
+LISTS = 30_000
+
+
+def plain_loop(model: kenlm.Model, path: Path) -> list[str]:
+    def total(hypothesis: dict) -> float:
+        return hypothesis["score"] + 0.3 * math.log(10) * model.score(hypothesis["text"])
+
+    with path.open(encoding="utf-8") as file:
+        return [max(json.loads(line)["hypotheses"], key=total)["text"] for line in file]
+
+
+def main(folder: Path, scratch: Path) -> None:
+    lines = [
+        line
+        for path in sorted(folder.glob("librispeech-*.jsonl"))
+        for line in TextFile(path).lines()
+    ]
+    for name, count in (("lists", LISTS), ("more", 10 * LISTS), ("dev", 3000)):
+        with (scratch / name).open("w", encoding="utf-8") as file:
+            file.writelines(line + "\n" for line in islice(cycle(lines), count))
+    lists, arpa = scratch / "lists", scratch / "english.arpa"
+    NgramModel.english().save(arpa)
+    peer = kenlm.Model(str(arpa))
+    theirs = best_seconds(lambda: plain_loop(peer, lists))
+    heading("Work", "Time")
+    row("300,000 hypotheses: a Python loop over kenlm", f"{theirs:.2f} s")
+    for name, reranker in (
+        ("the same ARPA file", Reranker(arpa)),
+        ("the built-in model", Reranker()),
+    ):
+        ours = best_seconds(
+            lambda r=reranker: [each.best_texts() for each in r.rankings(read_lists(lists))]
+        )
+        row(f"lmapps with {name}", f"{ours:.2f} s, {theirs / ours:.2f}x")
+    for name, size in (("lists", "300,000"), ("more", "3,000,000")):
+        seconds, memory = process(*LMAPPS, "rerank", scratch / name, repeats=1)
+        row(
+            f"`lmapps rerank`, {size} hypotheses with references",
+            f"{seconds:.1f} s, {memory:.0f} MB",
+        )
+    seconds, _ = process(*LMAPPS, "rerank", scratch / "dev", "--tune", "-o", scratch / "weights")
+    row("`--tune` on 3,000 lists, whole process", f"{seconds:.1f} s")
+
+    pages = ["".join(TextFile(path).blocks()) for path in sorted(folder.glob("hocr/*.hocr.gz"))]
+    seconds = best_seconds(lambda: list(map(reranker.read_page, pages)))
+    row("An hOCR page, loaded", f"{seconds / len(pages):.2f} s")
+    source, _ = texts(printed_lines(folder / "ocr-smh.jsonl"))
+    fresh = [SpellCorrector(channel="ocr") for _ in range(3)]
+    seconds = best_seconds(lambda: fresh.pop().correct(source))
+    row(
+        "ocr-smh with `--channel ocr`, loaded",
+        f"{len(source.split()) / seconds:,.0f} words a second",
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(sys.argv[1]), Path(temporary))

@@ -1,0 +1,104 @@
+"""Fit the OCR channel and its judge: python -m data.build_ocr"""
+
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from data.build_judge import Table, fit
+from data.misreading import misread, typeset
+from data.scans import SCANS, held_out_prose
+from lmapps.apps.spelling.channel import Channel
+from lmapps.apps.spelling.features import Features, spellings
+from lmapps.apps.spelling.fitting import miswritten_words
+from lmapps.apps.spelling.language import Language
+from lmapps.apps.spelling.passage import Passage
+from lmapps.apps.spelling.protect import Protection
+from lmapps.apps.spelling.reviewer import Reviewer
+from lmapps.english import FOLDER
+from lmapps.metrics.alignment import edits
+from lmapps.support.arrays import Flags
+
+Page = tuple[str, str]
+"""As read, and as printed."""
+
+RATES = (0, 0.002, 0.006, 0.015, 0.03, 0.05, 0.05, 0.08, 0.08, 0.12)
+PAGE_LENGTH = 3000
+
+
+def scanned_pages() -> list[Page]:
+    """Return Tesseract's readings, less those too poor to align."""
+    truths = sorted(SCANS.glob("*.gt.txt"))
+    pages = [
+        (path.with_suffix("").with_suffix(".txt").read_text(), path.read_text()) for path in truths
+    ]
+    return [
+        (read, printed)
+        for read, printed in pages
+        if len(set(read.split()) & set(printed.split())) > 50
+    ]
+
+
+def simulated_pages(seed: int) -> Iterator[Page]:
+    rng = random.Random(seed)
+    for text in held_out_prose():
+        for start in range(0, len(text) - 500, PAGE_LENGTH):
+            page = typeset(text[start : start + PAGE_LENGTH], rng.choice((36, 45, 70)), rng)
+            yield misread(page, rng.choice(RATES), rng), page
+
+
+def examples(reviewer: Reviewer, pages: Sequence[Page]) -> Iterator[tuple[Features, Flags]]:
+    read, printed = (
+        Passage("\n\n".join(side), Protection(is_scanned=True)) for side in zip(*pages, strict=True)
+    )
+    if not len(read) or not len((listed := reviewer.shortlist(read)).candidates):
+        return
+    typed, right = ([each.types.words[word] for word in each.type_ids] for each in (read, printed))
+    # What should stand at each word's place, and where an edit that spans words is not cut.
+    meant, is_boundary = [(word,) for word in typed], np.ones(len(typed) + 1, np.bool_)
+    for start, end, new in edits(typed, right):
+        if start < end:
+            meant[start:end] = [new, *[()] * (end - start - 1)]
+            is_boundary[start + 1 : end] = False
+    pairs, places = spellings(listed, reviewer.language.lexicon)
+    starts, ends = (
+        listed.candidates.positions,
+        listed.candidates.positions + listed.candidates.spans,
+    )
+    wanted = (
+        " ".join(word for each in meant[start:end] for word in each)
+        for start, end in zip(starts, ends, strict=True)
+    )
+    is_right = np.array([text == pairs[at][1] for text, at in zip(wanted, places, strict=True)])
+    yield reviewer.features(listed), is_right & is_boundary[starts] & is_boundary[ends]
+
+
+def main() -> None:
+    scanned = scanned_pages()
+    words = miswritten_words(
+        [*scanned[::2], *simulated_pages(0), *simulated_pages(1)], is_scanned=True
+    )
+    rules = Channel.fit((*pair, 1.0) for pair in words).rules()
+    channel = Channel.of(rules, is_for_scans=True).covering(" 'abcdefghijklmnopqrstuvwxyz")
+    channel.save(FOLDER / "ocr.channel")
+
+    reviewer, simulated = Reviewer(Language.of(None, channel)), list(simulated_pages(2))
+    documents = [[page] for page in (*scanned[1::2], *simulated[::2])]
+    documents += [simulated[1::2][at : at + 8] for at in range(0, len(simulated) // 2, 8)]
+    for read, printed in simulated_pages(3):  # and a few lines with nothing around them
+        documents += [
+            [line] for line in list(zip(read.split("\n"), printed.split("\n"), strict=True))[::6]
+        ]
+    features, labels = zip(
+        *(each for pages in documents for each in examples(reviewer, pages)), strict=True
+    )
+    values = np.hstack([np.array(list(each.values()), np.float32) for each in features]).T
+    is_right = np.concatenate(labels)
+    table = Table(
+        list(features[0]), values, is_right, np.ones(len(values)), np.zeros(len(values), int)
+    )
+    fit(table, trees=300).save(FOLDER / "ocr.judge")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""The `rerank` command."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+import numpy as np
+
+from lmapps import console
+from lmapps.apps.rerank.errors import Errors, Report
+from lmapps.apps.rerank.lists import ReadOptions
+from lmapps.apps.rerank.readers import FORMATS, HOCR, format_of, read_lists
+from lmapps.apps.rerank.references import with_references
+from lmapps.apps.rerank.reranker import Ranking, Reranker
+from lmapps.lm.loading import load
+from lmapps.metrics.word_errors import word_errors
+from lmapps.text.files import TextFile, whole
+from lmapps.text.layout import MAX_LENGTH, read_lines
+
+
+@click.command()
+@click.argument("nbest", type=TextFile)
+@click.option(
+    "--model",
+    "models",
+    metavar="PATH",
+    multiple=True,
+    default=["english"],
+    help="Repeatable.  [default: english]",
+)
+@click.option("--weights", metavar="FILE", help="Weights that --tune wrote.")
+@click.option("--input-format", type=click.Choice([*FORMATS, HOCR]), help="[default: recognised]")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json", "kaldi"]),
+    default="text",
+    help="kaldi puts the id first; json shows every score.",
+)
+@click.option("--tune", is_flag=True, help="Fit the weights to the references, and write them.")
+@click.option("-o", "--output", metavar="FILE", help="Where --tune writes.")
+@click.option("--references", metavar="FILE", type=TextFile, help="The true texts.")
+@click.option(
+    "--acoustic-scale", default=ReadOptions.acoustic_scale, show_default=True, help="For Kaldi."
+)
+@click.option("--beam-size", type=click.IntRange(1), help="For NeMo: the lines in each list.")
+@console.arpa_tokenizer_option
+def rerank(
+    nbest: TextFile,
+    models: Sequence[str],
+    weights: str | None,
+    input_format: str | None,
+    output_format: str,
+    tune: bool,
+    output: str | None,
+    references: TextFile | None,
+    tokenizer: str | None,
+    **reading: Any,
+) -> None:
+    """Print the best text of each n-best list, or of each line of a Tesseract page.
+
+    Example: lmapps rerank nbest.jsonl --weights weights.json
+    """
+    if tune != bool(output) or (tune and weights):
+        raise click.UsageError(
+            "--tune needs -o FILE, which is only for it, and takes no --weights."
+        )
+    input_format = input_format or format_of(nbest)
+    if input_format == HOCR and (tune or weights):
+        raise click.UsageError("--tune and --weights are for n-best lists, not hOCR.")
+    if output:
+        console.check_output(output, filter(None, (nbest, references)))
+    reranker = Reranker([load(path, tokenizer) for path in models], weights)
+    if input_format == HOCR:
+        _show_page(reranker, nbest, references, output_format)
+        return
+    lists = read_lists(nbest, input_format, ReadOptions(**reading))
+    lists = with_references(lists, references) if references else lists
+    if not output:
+        _show_lists(reranker.rankings(lists), models, output_format)
+        return
+    tuning = reranker.tune(lists)
+    tuning.weights.save(output)
+    if output_format == "json":
+        console.show_json(
+            {name: each and each._asdict() for name, each in tuning.report._asdict().items()}
+        )
+    console.tell(f"cross-validated {tuning.report}")
+    console.tell(
+        f"wrote {output}"
+        + (
+            ""
+            if any(tuning.weights.lm)
+            else ": the language model does not help, so its weight is 0"
+        )
+    )
+
+
+def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_format: str) -> None:
+    tables, unknown, tokens = [], np.zeros(len(models)), np.zeros(len(models))
+    for ranking in rankings:
+        evidence, best = ranking.evidence, ranking.best_texts()
+        if output_format == "json":
+            for each, text, hypotheses in zip(
+                evidence.lists, best, ranking.hypotheses(), strict=True
+            ):
+                console.show_json(
+                    {"id": each.id, "best": text, "hypotheses": list(map(vars, hypotheses))}
+                )
+        else:
+            _show_texts([each.id for each in evidence.lists], best, output_format)
+        unknown += evidence.unknown.sum(axis=1)
+        tokens += evidence.tokens.sum(axis=1)
+        if any(each.reference is not None for each in evidence.lists):
+            errors = Errors(evidence)
+            tables.append(errors.table(errors.of_best(ranking.totals)))
+    for model, share in zip(models, unknown / np.maximum(tokens, 1), strict=True):
+        if share > 0.5:
+            console.tell(f"{share:.0%} of the words are unknown to {model}; is it the right model?")
+    if tables:
+        console.tell(str(Report.of(tables)))
+
+
+def _show_texts(names: Iterable[object], texts: Sequence[str], output_format: str) -> None:
+    if output_format == "kaldi":
+        texts = [f"{name} {text}".rstrip() for name, text in zip(names, texts, strict=False)]
+    if texts:  # a line break in a hypothesis would put the output out of step
+        console.show("\n".join(" ".join(text.splitlines()) for text in texts))
+
+
+def _show_page(
+    reranker: Reranker, file: TextFile, references: TextFile | None, output_format: str
+) -> None:
+    with file.blamed():
+        hocr = whole(file.blocks(), "hOCR", MAX_LENGTH)
+        best = reranker.read_page(hocr)
+    if output_format == "json":
+        for number, text in enumerate(best, 1):
+            console.show_json({"id": number, "best": text})
+    else:
+        _show_texts(range(1, len(best) + 1), best, output_format)
+    if references:
+        printed = [word.text for line in read_lines(hocr) for word in line.words]
+        truth = " ".join(references.lines()).split()
+        rates = (
+            100 * word_errors([truth] * 2, [printed, " ".join(best).split()]) / max(len(truth), 1)
+        )
+        console.tell(f"word error rate before {rates[0]:.2f}%, after {rates[1]:.2f}%")

@@ -1,0 +1,70 @@
+"""Count word errors before and after reranking."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lmapps.apps.rerank.evidence import Evidence
+from lmapps.metrics.bootstrap import Interval, ratio_interval
+from lmapps.metrics.word_errors import spoken_words, word_errors
+from lmapps.support.arrays import Floats, Ints
+
+
+class Errors:
+    """The errors of every hypothesis of a batch. A list without a reference has none."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.has_reference = np.array(
+            [each.reference is not None for each in evidence.lists], np.bool_
+        )
+        references = spoken_words([each.reference or "" for each in evidence.lists])
+        self.lengths = np.array(list(map(len, references)), np.int64)
+        paired = [references[owner] for owner in evidence.owners]
+        self.by_hypothesis = (
+            word_errors(paired, evidence.words) * self.has_reference[evidence.owners]
+        )
+
+    def of_best(self, totals: Floats | Ints) -> Ints:
+        """Return the errors of each list's highest total. An empty list misses every word."""
+        errors, is_full = self.lengths.copy(), self.evidence.sizes > 0
+        best = self.evidence.ranking(1.0 * totals)[self.evidence.edges[:-1][is_full]]
+        errors[is_full] = self.by_hypothesis[best]
+        return errors
+
+    def table(self, after: Ints) -> Ints:
+        """Return, for each reference, its length and the errors before, after and at best."""
+        before = self.of_best(self.evidence.scores)
+        columns = self.lengths, before, after, self.of_best(-self.by_hypothesis)
+        return np.column_stack(columns)[self.has_reference]
+
+
+class Report(NamedTuple):
+    """Word error rates in percent, and the percentage of the errors that reranking removed."""
+
+    before: Interval
+    after: Interval
+    oracle: Interval | None
+    removed: Interval
+
+    @classmethod
+    def of(cls, tables: Sequence[Ints]) -> "Report":
+        lengths, before, after, *oracle = np.vstack(tables).T
+        rates = [ratio_interval(errors, lengths, 100) for errors in (before, after, *oracle)]
+        return cls(
+            rates[0],
+            rates[1],
+            rates[2] if oracle else None,
+            ratio_interval(before - after, before, 100),
+        )
+
+    def __str__(self) -> str:
+        shown = {
+            name: f"{each.value:.2f}% ({each.low:.2f} to {each.high:.2f})"
+            for name, each in self._asdict().items()
+            if each
+        }
+        removed = shown.pop("removed")
+        rates = ", ".join(f"{name} {rate}" for name, rate in shown.items())
+        return f"word error rate {rates}; errors removed {removed}"

@@ -1,0 +1,115 @@
+"""Measure a batch of hypotheses, and weigh the measurements into totals."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from lmapps.apps.rerank.lists import NBest
+from lmapps.apps.rerank.matching import Matcher
+from lmapps.apps.rerank.weights import Weights
+from lmapps.metrics.word_errors import spoken_words, word_errors
+from lmapps.support.arrays import Floats, Ints, offsets, ranges, rank_in_runs
+from lmapps.text.vocabulary import START, UNKNOWN
+
+# No word scores below this, in log10. Many ARPA files give <unk> -99, which would drown the rest.
+LOWEST_LOG_PROB = -12.0
+RIVALS = 20  # how many hypotheses, by total, the risk is taken over
+
+
+class Evidence:
+    """Arrays with an entry for each hypothesis of all the lists. Scores are natural logs."""
+
+    def __init__(self, lists: Sequence[NBest], matchers: Sequence[Matcher]) -> None:
+        self.lists = lists
+        self.texts = [text for each in lists for text in each.texts]
+        self.sizes = np.array([len(each.texts) for each in lists], np.int64)
+        self.edges = offsets(self.sizes)
+        self.owners: Ints = np.repeat(np.arange(len(lists)), self.sizes)
+        self.scores = np.array(
+            [score for each in lists for score in each.scores or [0.0] * len(each.texts)], float
+        )
+        self.is_unscored = np.array([each.scores is None for each in lists], np.bool_)[self.owners]
+        self.log_ranks = np.log2(1 + rank_in_runs(self.owners)) * self.is_unscored
+
+        shape = len(matchers), len(self.texts)
+        self.lm_scores, self.unknown, self.tokens = (
+            np.zeros(shape),
+            np.zeros(shape),
+            np.zeros(shape),
+        )
+        for model, matcher in enumerate(matchers if self.texts else ()):
+            ids = matcher.encode(self.texts)
+            firsts = np.flatnonzero(ids == START)
+            log_probs = np.maximum(matcher.model.stream_log_probs(ids), LOWEST_LOG_PROB)
+            self.lm_scores[model] = np.log(10) * np.add.reduceat(log_probs, firsts)
+            self.unknown[model] = np.add.reduceat(ids == UNKNOWN, firsts, dtype=np.int32)
+            self.tokens[model] = (
+                np.diff(firsts, append=len(ids)) - 1 - matcher.model.sentence_markers
+            )
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        return spoken_words(self.texts)
+
+    @cached_property
+    def ngrams(self) -> list[list[str]]:
+        """Each hypothesis's words and pairs of words."""
+        return [[*words, *map(" ".join, pairwise(["<s>", *words, "</s>"]))] for words in self.words]
+
+    def parts(self, weights: Weights) -> dict[str, Floats]:
+        """Return the terms whose sum is each hypothesis's total."""
+        parts = {
+            "recogniser": self.scores - weights.rank_penalty * self.log_ranks,
+            "lm": np.dot(weights.lm, self.lm_scores),
+            "words": self.tokens[0]
+            * np.where(self.is_unscored, weights.unscored_word_bonus, weights.word_bonus),
+            "unknown": 0 - np.dot(weights.unknown_penalty, self.unknown),
+        }
+        if weights.ngrams:
+            weight_of = weights.ngrams.get
+            parts["ngrams"] = np.array(
+                [sum(weight_of(g, 0.0) for g in each) for each in self.ngrams], float
+            )
+        if weights.risk:
+            parts["risk"] = -weights.risk * self.risks(weights.sharpness * total_of(parts))
+        return parts
+
+    def ranking(self, totals: Floats) -> Ints:
+        """Order the hypotheses by list, and then best first. Ties keep the recogniser's order."""
+        return np.lexsort((-totals, self.owners))
+
+    def posteriors(self, log_odds: Floats) -> Floats:
+        """Turn scores into probabilities that sum to 1 in each list."""
+        best = np.full(len(self.lists), -np.inf)
+        np.maximum.at(best, self.owners, log_odds)
+        odds: Floats = np.exp(log_odds - best[self.owners])
+        return odds / np.bincount(self.owners, odds)[self.owners]
+
+    def risks(self, log_odds: Floats) -> Floats:
+        """Return the word errors to expect of each hypothesis, if the likely ones may be right."""
+        if self.sizes.max(initial=0) <= RIVALS:
+            mine, rivals, distances = self._all_distances
+        else:
+            mine, rivals, distances = self._distances(self.ranking(log_odds))
+        expected = np.bincount(mine, distances * self.posteriors(log_odds)[rivals], len(self.texts))
+        return expected.astype(float)
+
+    @cached_property
+    def _all_distances(self) -> tuple[Ints, Ints, Ints]:
+        return self._distances(np.arange(len(self.texts)))
+
+    def _distances(self, ranking: Ints) -> tuple[Ints, Ints, Ints]:
+        counts = np.minimum(self.sizes, RIVALS)[self.owners]
+        mine, rivals = (
+            np.repeat(np.arange(len(self.texts)), counts),
+            ranking[ranges(self.edges[self.owners], counts)],
+        )
+        words = self.words
+        return mine, rivals, word_errors([words[at] for at in rivals], [words[at] for at in mine])
+
+
+def total_of(parts: dict[str, Floats]) -> Floats:
+    total: Floats = np.sum(list(parts.values()), axis=0)
+    return total

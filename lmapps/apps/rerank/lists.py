@@ -1,0 +1,64 @@
+"""N-best lists, as every reader gives them."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lmapps.support.errors import InputError
+
+
+class NBest(NamedTuple):
+    """One utterance's hypotheses, with the recogniser's own choice first."""
+
+    id: Any
+    texts: Sequence[str]
+    scores: Sequence[float] | None = None
+    """Natural logarithms; higher is better. Without them, the order is all that is known."""
+    reference: str | None = None
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    acoustic_scale: float = 0.1
+    beam_size: int | None = None
+
+
+def as_score(value: object) -> float:
+    """Return a finite number, which may be written as a string."""
+    try:
+        if not isinstance(value, bool) and math.isfinite(score := float(value)):  # type: ignore[arg-type]
+            return score
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"the score {str(value)[:40]!r} is not a number")
+
+
+def checked_list(
+    name: Any, texts: Sequence[Any], scores: Sequence[Any], reference: Any = None
+) -> NBest:
+    """Build a list from untrusted values. A missing score is None."""
+    if not set(map(type, texts)) <= {str} and not all(isinstance(text, str) for text in texts):
+        raise InputError("a hypothesis's text is not a string")
+    if not isinstance(reference, str | None):
+        raise InputError("the reference is not a string")
+    if set(map(type, scores)) == {float} and math.isfinite(sum(scores)):
+        return NBest(name, texts, scores, reference)
+    if all(score is None for score in scores):
+        return NBest(name, texts, None, reference)
+    if None in scores:
+        raise InputError("only some hypotheses have a score; give every one a score, or none")
+    return NBest(name, texts, list(map(as_score, scores)), reference)
+
+
+def batches(lists: Iterable[NBest], hypotheses: int = 4000) -> Iterator[list[NBest]]:
+    """Group lists into batches of about this many hypotheses."""
+    batch, size = [], 0
+    for each in lists:
+        batch.append(each)
+        size += len(each.texts) + 1
+        if size >= hypotheses:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

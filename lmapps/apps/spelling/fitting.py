@@ -1,0 +1,87 @@
+"""Learn a collection's own error model from text and its corrections."""
+
+from collections.abc import Iterable, Iterator
+
+import click
+from rapidfuzz.distance import Levenshtein
+
+from lmapps import console
+from lmapps.apps.spelling.channel import BUILT_IN, Channel
+from lmapps.apps.spelling.scans import as_words
+from lmapps.metrics.alignment import edits
+from lmapps.support.errors import InputError
+from lmapps.text.files import TextFile, whole
+from lmapps.text.tokenizers import Tokenizer, tokens_of
+from lmapps.text.words import NUMBER
+
+MAX_LENGTH = 10_000_000  # of one file to align; the time grows with its square
+# With this many examples, they count as much as the base channel.
+_EVEN_WEIGHT = 300
+
+
+def miswritten_words(
+    pairs: Iterable[tuple[str, str]], is_scanned: bool
+) -> Iterator[tuple[str, str]]:
+    """Yield each wrong word of the raw texts with its correction. Rewordings are left out."""
+    for pair in pairs:
+        raw, right = (
+            tokens_of(Tokenizer().prepare_block(as_words(text) if is_scanned else text))
+            for text in pair
+        )
+        for start, end, new in edits(raw, right):
+            typed = "".join(raw[start:end])
+            is_word = len(new) == 1 and NUMBER not in typed + new[0]
+            if is_word and typed and 0 < Levenshtein.distance(typed, new[0]) <= 1 + len(new[0]) / 2:
+                yield typed, new[0]
+
+
+def fit_channel(pairs: Iterable[tuple[str, str]], base: Channel) -> tuple[Channel, int]:
+    """Adapt `base` to pairs of raw and corrected text. Also return how many errors they had."""
+    examples = [(*pair, 1.0) for pair in miswritten_words(pairs, base.is_for_scans)]
+    if not examples:
+        raise InputError("the texts differ in no word's spelling, so there is nothing to learn")
+    share = min(len(examples) / (len(examples) + _EVEN_WEIGHT), 0.8)
+    return base.mixed_with(Channel.fit(examples), share), len(examples)
+
+
+def _records(file: TextFile) -> Iterator[tuple[str, str]]:
+    for line, record in file.records():
+        source, target = record.get("source"), record.get("target")
+        if not (isinstance(source, str) and isinstance(target, str)):
+            raise file.error(
+                line, 'expected {"source": the raw text, "target": the corrected text}'
+            )
+        yield source, target
+
+
+@click.command("fit-channel")
+@click.argument("raw", type=TextFile, metavar="PAIRS|RAW")
+@click.argument("corrected", type=TextFile, required=False)
+@console.output_option("CHANNEL")
+@click.option(
+    "--base",
+    type=click.Choice(BUILT_IN),
+    default="ocr",
+    show_default=True,
+    help="The kind of errors.",
+)
+@console.format_option
+def command(
+    raw: TextFile, corrected: TextFile | None, output: str, base: str, output_format: str
+) -> None:
+    """Learn an error model from JSON Lines of source and target, or a raw and a corrected file.
+
+    Example: lmapps fit-channel raw.txt corrected.txt -o my.channel
+    """
+    files = list(filter(None, (raw, corrected)))
+    console.check_output(output, files)
+    if corrected:
+        first, second = (whole(file.line_blocks(), file.name, MAX_LENGTH) for file in files)
+    channel, errors = fit_channel(
+        [(first, second)] if corrected else _records(raw), Channel.load(base)
+    )
+    channel.save(output)
+    if output_format == "json":
+        console.show_json({"path": output, "errors": errors})
+    else:
+        console.tell(f"wrote {output}, from {errors:,} misspelled words")

@@ -1,0 +1,1 @@
+"""Error rates, and how far they can be trusted."""

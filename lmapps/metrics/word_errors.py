@@ -1,0 +1,24 @@
+"""Word errors: the fewest words to insert, delete or replace."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
+
+from lmapps.support.arrays import Ints
+
+Words = Sequence[str]
+_WORD = regex.compile(r"\w+(?:'\w+)*")
+
+
+def spoken_words(texts: Sequence[str]) -> list[list[str]]:
+    """Return each text's words without case or punctuation, which a speaker does not say."""
+    return [_WORD.findall(text.lower().replace("’", "'")) for text in texts]
+
+
+def word_errors(references: Sequence[Words], hypotheses: Sequence[Words]) -> Ints:
+    """Return the errors of each hypothesis against the matching reference."""
+    errors: Ints = cpdist(references, hypotheses, scorer=Levenshtein.distance, dtype=np.int64)
+    return errors

@@ -1,0 +1,36 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+from lmapps.metrics.word_errors import word_errors
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def lines_of(capsys, monkeypatch):
+    def run(demo):
+        monkeypatch.syspath_prepend(ROOT / "demos")
+        runpy.run_path(str(ROOT / "demos" / f"{demo}.py"))
+        return capsys.readouterr().out.splitlines()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("demo", "winners"),
+    [
+        ("speech", ["I ate a cherry", "it is hard to recognize speech"]),
+        ("translation", ["we are very hungry today .", "she took a photo of the white house ."]),
+    ],
+)
+def test_the_right_hypotheses_win(lines_of, demo, winners):
+    assert [line[8:] for line in lines_of(demo) if line.startswith("Winner: ")] == winners
+
+
+def test_the_page_improves(lines_of):
+    lines, truth = lines_of("ocr_page"), (ROOT / "data/samples/page.txt").read_text().split()
+    readings = [[word for line in lines[at::3] for word in line.split()[2:]] for at in (1, 2)]
+    before, after = word_errors([truth, truth], readings)
+    assert after < before

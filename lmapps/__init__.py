@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lmapps.apps.classify.classifier import LanguageModelClassifier
     from lmapps.apps.rerank.reranker import Reranker
     from lmapps.apps.spelling.correction import Correction
     from lmapps.apps.spelling.corrector import SpellCorrector
@@ -18,6 +19,7 @@ __all__ = [
     "CacheModel",
     "Correction",
     "InputError",
+    "LanguageModelClassifier",
     "NgramModel",
     "Reranker",
     "Scorer",
@@ -31,6 +33,7 @@ _HOMES = {
     "CacheModel": "lm.cache",
     "Correction": "apps.spelling.correction",
     "InputError": "support.errors",
+    "LanguageModelClassifier": "apps.classify.classifier",
     "NgramModel": "lm.model",
     "Reranker": "apps.rerank.reranker",
     "Scorer": "lm.scorer",

@@ -89,37 +89,47 @@ def score_ids(table: Ints, ids: Ints) -> Floats:
     log_probs = array_at(table, LOG_PROBS, np.float32)
     backoffs = array_at(table, BACKOFFS, np.float32)
     scores = np.empty(len(ids))
-    scratch = np.empty((6, min(len(ids), _BLOCK + top) + 1), np.int32)
+    scratch = np.empty((7, min(len(ids), _BLOCK + top) + 1), np.int32)
     # The positions whose context is in the model, its row, and the word to look for below it.
     places, contexts, rows, wanted = scratch[0], scratch[1], scratch[2], scratch[3]
+    longest = scratch[4]  # only the longest match's probability is ever read
     for last in range(len(ids), 0, -_BLOCK):
         # Backwards, so that the block before mends the overlap, which lacks its context here.
+        first = max(last - _BLOCK - top, 0)
+        block, totals = ids[first:last], scores[first:last]
         count, previous = np.uint32(0), NO_ROW
-        for at in range(max(last - _BLOCK - top, 0), last):
-            word = get(ids, at)
+        for at in range(len(block)):
+            word = block[at]
             prefetch(first_child, word)
-            scores[np.uint64(at)] = choose(word > START, get(log_probs, max(word, 0)), 0.0)
+            longest[at], totals[at] = word, 0.0
             places[count], rows[count], wanted[count] = at, previous, word
             count += np.uint32((previous >= 0) & (word > START))
             previous = word
         for order in range(2, top + 1):
             remaining, count = count, np.uint32(0)
+            if remaining == 0:
+                break
             for search in range(remaining):
                 contexts[search] = rows[search]
-                prefetch(backoffs, rows[search])
-            _search(table, order, rows[:remaining], wanted, scratch[4], scratch[5])
+            _search(table, order, rows[:remaining], wanted, scratch[5], scratch[6])
             for search in range(remaining):
-                prefetch(log_probs, rows[search])
-                prefetch(first_child, rows[search])
+                contexts[search] = choose(rows[search] < 0, contexts[search], 0)
+                prefetch(backoffs, contexts[search])
+                prefetch(first_child, choose(order < top, rows[search], 0))
             for search in range(remaining):
                 place, row = np.uint32(places[search]), rows[search]
-                backed_off = scores[place] + get(backoffs, contexts[search])
-                scores[place] = choose(row < 0, backed_off, get(log_probs, max(row, 0)))
+                totals[place] = choose(
+                    row < 0, totals[place] + get(backoffs, contexts[search]), 0.0
+                )
+                longest[place] = choose(row < 0, longest[place], row)
             for search in range(remaining):
                 at, row = places[search] + 1, rows[search]
-                word = get(ids, min(at, last - 1))
+                word = get(block, min(at, len(block) - 1))
                 places[count], rows[count], wanted[count] = at, row, word
-                count += np.uint32((row >= 0) & (word > START) & (at < last))
+                count += np.uint32((row >= 0) & (word > START) & (at < len(block)))
+        for at in range(len(block)):
+            total = totals[at] + get(log_probs, max(longest[at], 0))
+            totals[at] = choose(block[at] > START, total, 0.0)
     return scores
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from lmapps.lm.lookup import NO_ROW, score_ids
-from lmapps.lm.trie import MAX_ORDER, Trie
-from lmapps.support.arrays import Array, Floats, Ints, exp10, log10, read_only
+from lmapps.lm.trie import Trie
+from lmapps.support.arrays import Array, Floats, Ints, checked, exp10, log10, read_only
 from lmapps.support.instructions import addresses
 from lmapps.support.threads import parallel_each
-from lmapps.text.vocabulary import NO_WORD, SPECIAL_WORDS, START
+from lmapps.text.vocabulary import NO_WORD, START
 
 # With float32 scores, less probability than this cannot be told from none.
 NEGLIGIBLE = 1e-7
@@ -60,30 +60,16 @@ class NgramTable:
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array], vocabulary_size: int) -> "NgramTable":
         """Undo `arrays`, checking all that the kernels take on trust."""
-        types = {"bounds": "i8", "words": "i4", "first_child": "i4", "log_probs": "f4"}
-        for name, expected in (types | {"backoffs": "f4"}).items():
-            if arrays[name].dtype != expected or arrays[name].ndim != 1:
-                raise ValueError(name)
-        arrays = {name: read_only(np.ascontiguousarray(each)) for name, each in arrays.items()}
-        trie = Trie(arrays["bounds"], arrays["words"], arrays["first_child"])
-        table = cls(trie, arrays["log_probs"], arrays["backoffs"])
-        if not (
-            1 <= trie.order <= MAX_ORDER
-            and trie.bounds[0] == 0
-            and trie.bounds[1] == vocabulary_size >= len(SPECIAL_WORDS)
-            and (np.diff(trie.bounds) >= 0).all()
-            and trie.bounds[-1] == len(trie) == len(table.log_probs)
-            and trie.bounds[-2] == len(trie.first_child) - 1 == len(table.backoffs)
-        ):
+        trie = Trie.from_arrays(arrays, vocabulary_size)
+        log_probs, backoffs = (checked(arrays[name], "f4") for name in ("log_probs", "backoffs"))
+        if (len(log_probs), len(backoffs)) != (len(trie), trie.bounds[-2]):
             raise ValueError("sizes")
-        return table
+        return cls(trie, log_probs, backoffs)
 
-    @cached_property
+    @property
     def arrays(self) -> dict[str, Array]:
         """Everything to save."""
-        trie = self.trie
-        structure = {"bounds": trie.bounds, "words": trie.words, "first_child": trie.first_child}
-        return {**structure, "log_probs": self.log_probs, "backoffs": self.backoffs}
+        return {**self.trie.arrays, "log_probs": self.log_probs, "backoffs": self.backoffs}
 
     @cached_property
     def addresses(self) -> Ints:

@@ -4,7 +4,7 @@ Each n-gram is a row. Rows run from unigrams up, and within an order they are so
 ids, so a context's successors are adjacent. A unigram's row is its word's id.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -13,12 +13,21 @@ from typing import NamedTuple
 import numpy as np
 
 from lmapps.lm.lookup import NO_ROW, find_children, signposts_of
-from lmapps.support.arrays import Flags, Ints, offsets, ranges, read_only, run_starts
+from lmapps.support.arrays import (
+    Array,
+    Flags,
+    Ints,
+    checked,
+    offsets,
+    ranges,
+    read_only,
+    run_starts,
+)
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
 from lmapps.support.progress import track
 from lmapps.support.threads import parallel_map, slices
-from lmapps.text.vocabulary import NO_WORD, START
+from lmapps.text.vocabulary import NO_WORD, SPECIAL_WORDS, START
 
 MAX_ORDER = 32
 MAX_ROWS = 2**31 - 1
@@ -41,6 +50,25 @@ class Trie:
         np.cumsum(first_child, out=first_child)
         words = words.astype(np.int32, copy=False)
         return cls(read_only(bounds), read_only(words), read_only(first_child))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> "Trie":
+        """Undo `arrays`, checking all that the kernels take on trust."""
+        bounds = checked(arrays["bounds"], "i8")
+        words, first_child = (checked(arrays[name], "i4") for name in ("words", "first_child"))
+        if not (
+            2 <= len(bounds) <= MAX_ORDER + 1
+            and bounds[0] == 0
+            and bounds[1] == vocabulary_size >= len(SPECIAL_WORDS)
+            and (np.diff(bounds) >= 0).all()
+            and (bounds[-1], bounds[-2]) == (len(words), len(first_child) - 1)
+        ):
+            raise ValueError("sizes")
+        return cls(bounds, words, first_child)
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {"bounds": self.bounds, "words": self.words, "first_child": self.first_child}
 
     def __len__(self) -> int:
         return len(self.words)

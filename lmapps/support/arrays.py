@@ -19,6 +19,13 @@ def read_only(array: AnyArray) -> AnyArray:
     return array
 
 
+def checked(array: Array, item_type: str) -> Array:
+    """Return a loaded array as kernels need it, or raise ValueError if it is of another kind."""
+    if array.dtype != item_type or array.ndim != 1:
+        raise ValueError(f"not a list of {item_type}")
+    return read_only(np.ascontiguousarray(array))
+
+
 def offsets(sizes: Any) -> NDArray[np.int64]:
     """Return where consecutive runs of these sizes start, and where the last one ends."""
     result = np.zeros(len(sizes) + 1, np.int64)

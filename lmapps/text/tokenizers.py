@@ -18,6 +18,8 @@ from lmapps.text.vocabulary import SPECIAL_WORDS, START, to_bytes
 from lmapps.text.words import ABBREVIATIONS, find_words, spell_out
 
 VISIBLE_SPACE = "▁"
+_LINE_END = "\ue001"
+_PIECE = re.compile(r".{1,200000}\S*", re.S)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Everything up to the last place where every sentence rule agrees that a sentence ends.
 _WHOLE_SENTENCES = re.compile(r".*(?:\n[^\S\n]*\n|(?:[!?。！？।]|[a-z]{7}\.)\n(?=[^a-z]))", re.S)
@@ -52,12 +54,17 @@ def _nltk(class_name: str) -> Splitter:
         import nltk.tokenize
 
         tokenize = getattr(nltk.tokenize, class_name)().tokenize
-        text = text.translate({ord("’"): "'"})  # NLTK cuts a curly "it’s" in three
+        text = text.replace("’", "'")  # NLTK cuts a curly "it’s" in three
         if by_line:
             sentences = text.split("\n")[:-1]
         else:
             paragraphs = (" ".join(paragraph.split()) for paragraph in _BLANK_LINE.split(text))
             sentences = [found for each in paragraphs for found in _punkt().tokenize(each)]
+        if class_name == "WordPunctTokenizer" and _LINE_END not in text:
+            # It ignores sentences, so many can share a call. Too many would trip NLTK's timeout.
+            lines = "".join(f"{sentence} {_LINE_END} " for sentence in sentences)
+            tokens = (" ".join(tokenize(piece)) for piece in _PIECE.findall(lines))
+            return " ".join(tokens).replace(_LINE_END, "\n")
         return "".join(" ".join(tokenize(sentence)) + "\n" for sentence in sentences)
 
     return split

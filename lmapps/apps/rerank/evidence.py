@@ -10,8 +10,8 @@ from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.matching import Matcher
 from lmapps.apps.rerank.weights import Weights
 from lmapps.metrics.word_errors import spoken_words, word_errors
-from lmapps.support.arrays import Floats, Ints, offsets, ranges, rank_in_runs
-from lmapps.text.vocabulary import START, UNKNOWN
+from lmapps.support.arrays import Array, Floats, Ints, offsets, ranges, rank_in_runs
+from lmapps.text.vocabulary import END, START, UNKNOWN
 
 # No word scores below this, in log10. Many ARPA files give <unk> -99, which would drown the rest.
 LOWEST_LOG_PROB = -12.0
@@ -33,21 +33,29 @@ class Evidence:
         self.is_unscored = np.array([each.scores is None for each in lists], np.bool_)[self.owners]
         self.log_ranks = np.log2(1 + rank_in_runs(self.owners)) * self.is_unscored
 
-        shape = len(matchers), len(self.texts)
-        self.lm_scores, self.unknown, self.tokens = (
-            np.zeros(shape),
-            np.zeros(shape),
-            np.zeros(shape),
-        )
-        for model, matcher in enumerate(matchers if self.texts else ()):
-            ids = matcher.encode(self.texts)
-            firsts = np.flatnonzero(ids == START)
-            log_probs = np.maximum(matcher.model.stream_log_probs(ids), LOWEST_LOG_PROB)
-            self.lm_scores[model] = np.log(10) * np.add.reduceat(log_probs, firsts)
-            self.unknown[model] = np.add.reduceat(ids == UNKNOWN, firsts, dtype=np.int32)
-            self.tokens[model] = (
-                np.diff(firsts, append=len(ids)) - 1 - matcher.model.sentence_markers
-            )
+        self._models = [matcher.model for matcher in matchers]
+        self._streams = [matcher.encode(self.texts) for matcher in matchers]
+        self._firsts = [np.flatnonzero(ids == START) for ids in self._streams]
+        self._log_probs: list[Floats] = []
+        self.unknown = self._sums([ids == UNKNOWN for ids in self._streams])
+        self.tokens = self._sums([ids > END for ids in self._streams])
+
+    def scored(self) -> "Evidence":
+        """Run the models. This is the one step that other threads can run beside."""
+        if not self._log_probs:
+            pairs = zip(self._models, self._streams, strict=True)
+            self._log_probs = [model.stream_log_probs(ids) for model, ids in pairs]
+        return self
+
+    @cached_property
+    def lm_scores(self) -> Floats:
+        """Like `unknown` and `tokens`, this has a line for each model."""
+        log_probs = [np.maximum(each, LOWEST_LOG_PROB) for each in self.scored()._log_probs]
+        return self._sums(log_probs) * float(np.log(10))
+
+    def _sums(self, by_token: Sequence[Array]) -> Floats:
+        pairs = zip(by_token, self._firsts, strict=True)
+        return np.array([np.add.reduceat(values, firsts, dtype=float) for values, firsts in pairs])
 
     @cached_property
     def words(self) -> list[list[str]]:

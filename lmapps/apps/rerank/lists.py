@@ -51,7 +51,7 @@ def checked_list(
     return NBest(name, texts, list(map(as_score, scores)), reference)
 
 
-def batches(lists: Iterable[NBest], hypotheses: int = 4000) -> Iterator[list[NBest]]:
+def batches(lists: Iterable[NBest], hypotheses: int = 2000) -> Iterator[list[NBest]]:
     """Group lists into batches of about this many hypotheses."""
     batch, size = [], 0
     for each in lists:

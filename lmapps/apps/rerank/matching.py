@@ -33,7 +33,9 @@ class Matcher:
 
     def encode(self, texts: Sequence[str]) -> Ints:
         """Return the texts as the model's stream of ids."""
-        if self._is_raw and self._is_mostly_lower:  # THE may be in the vocabulary, but as a rarity
+        if (
+            self._is_raw and self._is_mostly_lower and any(map(str.isupper, texts))
+        ):  # THE may be in the vocabulary, but as a rarity
             texts = [text.lower() if text.isupper() else text for text in texts]
         prepared = self.model.tokenizer.prepare_sentences(texts)
         starts, ends = split_fields(prepared)

@@ -113,11 +113,15 @@ class Reranker:
 
     def rerank(self, hypotheses: Hypotheses) -> list[Hypothesis]:
         """Return one list's hypotheses, best first."""
-        return next(self._ranked([_as_list(hypotheses)]).hypotheses())
+        return next(next(self.rankings([_as_list(hypotheses)])).hypotheses())
 
     def rankings(self, lists: Iterable[NBest]) -> Iterator[Ranking]:
         """Rank any number of lists, a batch at a time."""
-        return parallel_map(self._ranked, batches(lists), threads=2)
+        gathered = (Evidence(batch, self._matchers) for batch in batches(lists))
+        return (
+            Ranking(each, self.weights)
+            for each in parallel_map(Evidence.scored, gathered, threads=1)
+        )
 
     def tune(self, lists: Iterable[NBest]) -> "Tuning":
         """Adopt the weights that make the fewest word errors on lists that have references."""
@@ -143,9 +147,6 @@ class Reranker:
     @cached_property
     def _page_decoder(self) -> PageDecoder:
         return PageDecoder(self._matchers[0])
-
-    def _ranked(self, lists: Sequence[NBest]) -> Ranking:
-        return Ranking(Evidence(lists, self._matchers), self.weights)
 
 
 def _as_list(hypotheses: Hypotheses) -> NBest:

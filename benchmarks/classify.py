@@ -1,0 +1,117 @@
+"""Compare the classifier with each set's best peer: python -m benchmarks.classify CLASSIFY_DATA"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import fasttext
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from lmapps import LanguageModelClassifier
+from lmapps.text.files import TextFile
+
+
+def svm(**options: object) -> object:
+    return make_pipeline(TfidfVectorizer(sublinear_tf=True, **options), LinearSVC())
+
+
+CHARACTER_SVM = "character SVM", lambda: svm(analyzer="char", ngram_range=(2, 5))
+PEERS = {
+    "20ng": ("word SVM", lambda: svm(ngram_range=(1, 2))),
+    "banking77": CHARACTER_SVM,
+    "langid": (
+        "character naive Bayes",
+        lambda: make_pipeline(
+            CountVectorizer(analyzer="char", ngram_range=(1, 5)), MultinomialNB(alpha=0.01)
+        ),
+    ),
+    "sst2": CHARACTER_SVM,
+    "trec": CHARACTER_SVM,
+}
+
+
+class FastText:
+    def fit(self, texts: list[str], labels: list[str]) -> "FastText":
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+            file.writelines(
+                f"__label__{label} {line}\n"
+                for label, line in zip(labels, self._lines(texts), strict=True)
+            )
+            file.flush()
+            self.model = fasttext.train_supervised(file.name, verbose=0, thread=2)
+        return self
+
+    def predict(self, texts: list[str]) -> list[str]:
+        return [
+            labels[0].removeprefix("__label__")
+            for labels in self.model.predict(self._lines(texts))[0]
+        ]
+
+    def _lines(self, texts: list[str]) -> list[str]:
+        return [" ".join(text.lower().split()) for text in texts]
+
+
+def read(folder: Path, name: str, part: str) -> tuple[list[str], list[str]]:
+    records = [
+        record for _, record in TextFile(next(folder.glob(f"{name}.{part}.jsonl*"))).records()
+    ]
+    return [each["text"] for each in records], [str(each["label"]) for each in records]
+
+
+def measure(make: Callable, train: tuple, test: tuple) -> tuple[object, float, float, float]:
+    """Return the model, its accuracy, and the times of fit plus predict and of predict."""
+    start = time.perf_counter()
+    model = make().fit(*train)
+    accuracy = 100 * np.mean(np.array(model.predict(test[0])) == test[1])
+    return (
+        model,
+        accuracy,
+        time.perf_counter() - start,
+        best_seconds(lambda: model.predict(test[0]), 2),
+    )
+
+
+def calibration_error(model: LanguageModelClassifier, texts: list[str], labels: list[str]) -> float:
+    """Return the mean gap between confidence and accuracy, over ten bands, in percent."""
+    confidences, is_right = model.predict_proba(texts).max(axis=1), model.predict(texts) == labels
+    return (
+        100
+        * np.abs(
+            np.bincount(np.minimum(10 * confidences, 9).astype(int), confidences - is_right)
+        ).sum()
+        / len(texts)
+    )
+
+
+def main(folder: Path) -> None:
+    warm_up = read(folder, "trec", "test")
+    LanguageModelClassifier().fit(*warm_up).predict(warm_up[0])
+    heading("Set", "Classifier", "Accuracy", "Fit and predict", "Predict", "Calibration error")
+    for name, (peer, make) in PEERS.items():
+        train, test = read(folder, name, "train"), read(folder, name, "test")
+        _, accuracy, total, predicting = measure(make, train, test)
+        row(name, peer, f"{accuracy:.1f}", f"{total:.2f} s", f"{predicting:.3f} s", "")
+        _, *figures = measure(FastText, train, test)
+        row("", "fastText", *map(str.format, ("{:.1f}", "{:.2f} s", "{:.3f} s"), figures), "")
+        model, accuracy, ours, alone = measure(LanguageModelClassifier, train, test)
+        times = f"{ours:.2f} s, {total / ours:.1f}x", f"{alone:.3f} s, {predicting / alone:.1f}x"
+        row("", "**lmapps**", f"{accuracy:.1f}", *times, f"{calibration_error(model, *test):.1f}")
+    with tempfile.TemporaryDirectory() as scratch:
+        data = next(folder.glob("20ng.train.*"))
+        seconds, memory = process(
+            *LMAPPS, "classify", "train", data, "-o", Path(scratch, "c"), repeats=1
+        )
+    print(
+        f"\n`lmapps classify train` on 20ng, with its trial run: {seconds:.1f} s, {memory:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,103 @@
+"""A fitted classifier: views of a text, and how much each one's scores count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lmapps.apps.classify.class_models import ClassModels
+from lmapps.apps.classify.linear import Linear
+from lmapps.apps.classify.ngrams import NgramIndex, batches
+from lmapps.support.arrays import Floats, Ints
+from lmapps.support.threads import parallel_map
+
+# Evidence grows more slowly than a text does, since its n-grams are not independent. So a view
+# offers its log-likelihood divided by each of these powers of the length, and then its margin.
+LENGTH_POWERS = np.array([0.0, 0.5, 1.0])
+
+
+class Reason(NamedTuple):
+    ngram: str
+    kind: str
+    """Either words or characters."""
+    weight: float
+    """What it adds to the log odds of the prediction against the runner-up."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Texts as n-grams of words, or of characters."""
+
+    index: NgramIndex
+    models: ClassModels
+    linear: Linear | None = None
+
+    def counts(self, texts: Sequence[str]) -> csr_array:
+        return self.index.counts(self.index.reading.encode(texts, self.index.vocabulary))
+
+    def evidence(self, counts: csr_array) -> Floats:
+        """Return scores by kind, text and class."""
+        scores, tokens = self.models.log_likelihoods(counts)
+        scores -= scores.max(axis=1, keepdims=True)
+        scaled = scores / np.maximum(tokens, 1)[:, None] ** LENGTH_POWERS[:, None, None]
+        margins = self.linear.margins(self.linear.vectors(counts)) if self.linear else 0 * scores
+        return np.concatenate([scaled, margins[None]])
+
+    def contributions(self, text: str, weights: Floats, pair: Ints) -> tuple[Ints, Floats]:
+        """Return the text's rows, and what each adds to the first class's lead over the second."""
+        counts, signs = self.counts([text]), np.array([1.0, -1.0])
+        rows, tokens = counts.indices, self.models.log_likelihoods(counts)[1][0]
+        is_token = (rows > 0) & (rows < len(self.index.vocabulary))
+        steps = self.models.steps[rows][:, pair] @ signs + is_token * (
+            self.models.bases[pair] @ signs
+        )
+        leads = counts.data * steps * (weights[:-1] @ max(tokens, 1) ** -LENGTH_POWERS)
+        if self.linear:
+            vector, features = self.linear.vectors(counts), self.linear.features[rows]
+            margins = self.linear.weights[vector.indices[:-1]][:, pair] @ signs
+            leads[features > 0] += weights[-1] * vector.data[:-1] * margins
+        return rows, leads
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    views: list[View]
+    weights: Floats
+    """A line for each view, with an entry for each kind of its evidence."""
+    intercepts: Floats
+
+    def scores(self, texts: Sequence[str]) -> Floats:
+        """Return each text's log probability of each class, less a constant."""
+
+        def score(job: tuple[slice, int]) -> Floats:
+            view = self.views[job[1]]
+            return np.tensordot(self.weights[job[1]], view.evidence(view.counts(texts[job[0]])), 1)
+
+        jobs = [(part, number) for part in batches(texts) for number in range(len(self.views))]
+        totals = np.tile(self.intercepts, (len(texts), 1))
+        for (part, _), scores in zip(jobs, parallel_map(score, jobs), strict=True):
+            totals[part] += scores
+        return totals
+
+    def cross_entropies(self, texts: Sequence[str]) -> Floats:
+        """Return bits a token under each class's model of the first view."""
+        view, entropies = self.views[0], np.empty((len(texts), len(self.intercepts)))
+        for part in batches(texts):
+            scores, tokens = view.models.log_likelihoods(view.counts(texts[part]))
+            entropies[part] = -scores / np.log(2) / np.maximum(tokens, 1)[:, None]
+        return entropies
+
+    def explain(self, text: str, top: int) -> list[Reason]:
+        pair, reasons = np.argsort(-self.scores([text])[0], kind="stable")[:2], []
+        for view, weights in zip(self.views, self.weights, strict=True):
+            rows, leads = view.contributions(text, weights, pair)
+            kind = "characters" if view.index.reading.tokenizer.name == "char" else "words"
+            best = np.argsort(-leads, kind="stable")[:top]
+            reasons += [
+                Reason(view.index.spelled(rows[at]), kind, float(leads[at]))
+                for at in best
+                if leads[at] > 0
+            ]
+        return sorted(reasons, key=lambda reason: -reason.weight)[:top]

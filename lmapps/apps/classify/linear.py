@@ -1,0 +1,140 @@
+"""A linear support vector machine on the same n-grams.
+
+It is scikit-learn's LinearSVC problem, solved for all classes in each pass over the texts
+(dual coordinate descent, Hsieh et al. 2008), which is many times quicker than a class at a time.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from lmapps.support.arrays import Floats, Ints
+from lmapps.support.instructions import prefetch
+from lmapps.support.kernels import kernel
+
+MOST_WEIGHTS = 60_000_000  # with many classes, only the commonest n-grams get weights
+_BIAS = 0.3
+_FLOOR = 0.03  # the squared scale of an n-gram that tells nothing by itself
+_PRIOR_COUNT = 4
+
+
+@dataclass(frozen=True)
+class Linear:
+    features: Ints
+    """Each n-gram's line of `weights`; line 0 is the bias, and stands for the n-grams left out."""
+    scales: Floats
+    weights: Floats
+
+    @classmethod
+    def blank(cls, counts: csr_array, class_counts: csr_array) -> "Linear":
+        """Choose and scale the features. An n-gram that some classes favour counts for more."""
+        classes = class_counts.shape[0]
+        frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+        kept = np.flatnonzero(frequencies > 1)
+        kept = kept[np.argsort(-frequencies[kept], kind="stable")[: MOST_WEIGHTS // classes]]
+        features = np.zeros(counts.shape[1], np.int32)
+        features[kept] = np.arange(1, len(kept) + 1)
+        scales = np.append(0, np.sqrt(_FLOOR + _unevenness(class_counts)[kept]))
+        return cls(
+            features, scales.astype(np.float32), np.zeros((len(scales), classes), np.float32)
+        )
+
+    def vectors(self, counts: csr_array) -> csr_array:
+        """Return each text's scaled log counts, of length 1, and the bias."""
+        parts = _vectors(counts.data, counts.indices, counts.indptr, self.features, self.scales)
+        return csr_array(parts, (counts.shape[0], len(self.scales)))
+
+    def margins(self, vectors: csr_array) -> Floats:
+        margins: Floats = vectors @ self.weights
+        return margins
+
+    def descend(
+        self, vectors: csr_array, labels: Ints, costs: Floats, duals: Floats, passes: int
+    ) -> None:
+        """Improve `weights` and `duals` in place. A text that costs nothing is left out."""
+        random, used = np.random.default_rng(0), np.flatnonzero(costs)
+        order = np.concatenate([random.permutation(used) for _ in range(passes)])
+        _descend(
+            vectors.data, vectors.indices, vectors.indptr, labels, costs, order, self.weights, duals
+        )
+
+
+def _unevenness(class_counts: csr_array) -> Floats:
+    """Return how far each n-gram's classes are from chance, 0 to 1, discounting rare n-grams."""
+    rows, counts = class_counts.indices, class_counts.data
+    sizes = class_counts.sum(axis=1)
+    shares = np.repeat(sizes / sizes.sum(), np.diff(class_counts.indptr))
+    totals = np.bincount(rows, counts, class_counts.shape[1])
+    divergences = np.bincount(rows, counts * np.log(counts / totals[rows] / shares), len(totals))
+    unevenness: Floats = divergences.clip(0) / (totals + _PRIOR_COUNT) / np.log(len(sizes))
+    return unevenness
+
+
+@kernel
+def _vectors(
+    counts: Floats, rows: Ints, firsts: Ints, features: Ints, scales: Floats
+) -> tuple[Floats, Ints, Ints]:
+    values, columns = (
+        np.empty(len(rows) + len(firsts), np.float32),
+        np.empty(len(rows) + len(firsts), np.int32),
+    )
+    new_firsts, size = np.zeros(len(firsts), np.int32), 0
+    for text in range(len(firsts) - 1):
+        squares = 1e-12
+        for at in range(firsts[text], firsts[text + 1]):
+            prefetch(features, rows[min(at + 16, len(rows) - 1)])
+            feature = features[rows[at]]
+            value = scales[feature] * (1 + np.log(counts[at]) if counts[at] > 1 else 1)
+            values[size], columns[size] = value, feature
+            squares += value * value
+            size += feature > 0
+        scale = squares**-0.5
+        for at in range(new_firsts[text], size):
+            values[at] *= scale
+        values[size], columns[size] = _BIAS, 0
+        size += 1
+        new_firsts[text + 1] = size
+    return values[:size], columns[:size], new_firsts
+
+
+@kernel
+def _descend(
+    values: Floats,
+    columns: Ints,
+    firsts: Ints,
+    labels: Ints,
+    costs: Floats,
+    order: Ints,
+    weights: Floats,
+    duals: Floats,
+) -> None:
+    classes = weights.shape[1]
+    margins, changes, changed = (
+        np.empty(classes, np.float32),
+        np.empty(classes, np.float32),
+        np.empty(classes, np.uint32),
+    )
+    for text in order:
+        start, end, squares = firsts[text], firsts[text + 1], 0.0
+        for label in range(classes):
+            margins[label] = 0
+        for at in range(start, end):
+            ahead = columns[min(at + 8, end - 1)] * classes
+            for label in range(0, min(classes, 128), 16):
+                prefetch(weights, ahead + label)
+            value, line = values[at], np.uint32(columns[at])
+            squares += value * value
+            for label in range(classes):
+                margins[label] += value * weights[line, label]
+        ridge, count = 0.5 / costs[text], 0
+        for label in range(classes):
+            sign, dual = 1.0 if label == labels[text] else -1.0, duals[text, label]
+            slope = sign * margins[label] - 1 + ridge * dual
+            duals[text, label] = max(dual - slope / (squares + ridge), 0.0)
+            changes[count], changed[count] = sign * (duals[text, label] - dual), label
+            count += changes[count] != 0
+        for at in range(start, end):
+            value, line = values[at], np.uint32(columns[at])
+            for place in range(count):
+                weights[line, changed[place]] += value * changes[place]

@@ -1,0 +1,78 @@
+"""Turn what scikit-learn passes into texts, labels and weights, or say what is wrong."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from lmapps.support.arrays import Array, Floats
+from lmapps.support.errors import InputError
+
+
+def as_texts(texts: Any) -> list[str]:
+    if isinstance(texts, str | bytes):
+        raise InputError("expected a list of texts, not a single string; wrap it in a list")
+    if issparse(texts) or getattr(getattr(texts, "dtype", None), "kind", "O") in "biufc":
+        raise InputError("expected raw texts, not numbers; leave out the vectorizer")
+    column = _column(texts, "texts").tolist()
+    for row, text in enumerate(column):
+        if not isinstance(text, str):
+            problem = "missing" if _is_missing(text) else f"a {type(text).__name__}"
+            raise InputError(f"text {row} is {problem}; every text must be a string")
+    return list(column)
+
+
+def as_labels(labels: Any, count: int) -> Array:
+    if labels is None or isinstance(labels, str):
+        raise InputError("the classifier requires y to be passed: a label for each text")
+    column = _column(labels, "labels")
+    if len(column) != count or not count:
+        raise InputError(
+            f"there are {count} texts and {len(column)} labels; give one for each, and at least one"
+        )
+    for row, label in enumerate(column):
+        if _is_missing(label):
+            raise InputError(f"label {row} is missing")
+    if len({isinstance(label, str) for label in column}) > 1:
+        raise InputError("the labels mix strings with other types; make them all alike")
+    typed = np.array(column.tolist()) if np.isscalar(column[0]) else column
+    if (
+        typed.dtype.kind == "f"
+        and (typed % 1 != 0).any()
+        and len(np.unique(typed)) > max(20, count / 2)
+    ):
+        raise InputError("the labels are continuous; this is a classifier")
+    return (
+        np.asarray(labels).reshape(-1)
+        if hasattr(labels, "dtype") and typed.dtype.kind in "UMO"
+        else typed
+    )
+
+
+def as_weights(weights: Any, count: int) -> Floats:
+    values = np.asarray(1.0 if weights is None else weights, float)
+    values = np.full(count, values) if values.ndim == 0 else values
+    if values.shape != (count,) or not (
+        np.isfinite(values).all() and values.min() >= 0 and values.any()
+    ):
+        raise InputError(f"sample_weight needs {count} numbers, none negative and not all zero")
+    return values
+
+
+def _column(values: Any, name: str) -> Array:
+    try:
+        is_table = hasattr(values, "shape") or hasattr(values, "__array__")
+        items = values if is_table else list(values)
+    except TypeError as error:
+        raise InputError(f"expected a list of {name}, not a {type(values).__name__}") from error
+    if not is_table and items and isinstance(items[0], tuple) and name == "labels":
+        return np.fromiter(items, object)
+    array = np.asarray(items, object)
+    if array.ndim != 1 and array.shape[1:] != (1,):
+        raise InputError(f"expected one column of {name}, not the shape {array.shape}")
+    return array.reshape(-1)
+
+
+def _is_missing(value: object) -> bool:
+    # NaN differs from itself, and pandas' NA is not even sure.
+    return value is None or str(value != value) != "False"

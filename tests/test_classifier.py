@@ -1,0 +1,256 @@
+import enum
+import io
+import pickle
+import random
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+from sklearn.utils import estimator_checks
+
+from lmapps import LanguageModelClassifier, NgramModel
+from lmapps.apps.classify.linear import Linear
+from lmapps.lm.smoothing import SMOOTHERS
+
+NAIVE_BAYES = {"order": 1, "smoothing": "laplace", "sentence_markers": False, "skip_unknown": True}
+
+
+def topics(seed, count=300, classes=3):
+    """Return texts of common words, with a few that lean towards their class."""
+    rng, labels = random.Random(seed), [f"c{number % classes}" for number in range(count)]
+
+    def word(label):
+        leaning = label if rng.random() < 0.75 else rng.choice(labels)
+        return f"{leaning}x{rng.randrange(6)}" if rng.random() < 0.4 else f"w{rng.randrange(30)}"
+
+    return [" ".join(word(label) for _ in range(rng.randint(3, 12))) for label in labels], labels
+
+
+TEXTS, LABELS = topics(0)
+NEW, NEW_LABELS = topics(1)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return LanguageModelClassifier().fit(TEXTS, LABELS)
+
+
+def test_a_worked_example():
+    texts, labels = ["red red apple", "red pear", "green leek"], ["fruit", "fruit", "vegetable"]
+    model = LanguageModelClassifier(**NAIVE_BAYES).fit(texts, labels)
+    fruit, vegetable = 2 / 3 * (4 / 10) * (1 / 10), 1 / 3 * (1 / 7) * (2 / 7)  # V is 5
+    assert model.predict_proba(["red leek soup"])[0, 0] == pytest.approx(
+        fruit / (fruit + vegetable)
+    )
+
+
+@pytest.mark.parametrize("weights", [None, np.linspace(0.1, 3, len(TEXTS))])
+def test_unigrams_with_laplace_are_multinomial_naive_bayes(weights):
+    peer = make_pipeline(CountVectorizer(), MultinomialNB())
+    peer.fit(TEXTS, LABELS, multinomialnb__sample_weight=weights)
+    ours = LanguageModelClassifier(**NAIVE_BAYES).fit(TEXTS, LABELS, weights)
+    texts = [*NEW, "", "never seen"]
+    np.testing.assert_allclose(ours.predict_proba(texts), peer.predict_proba(texts), atol=1e-5)
+
+
+@pytest.mark.parametrize("markers", [True, False])
+@pytest.mark.parametrize("smoothing", SMOOTHERS)
+def test_the_textbook_form_is_the_toolkits_model_for_each_class(smoothing, markers):
+    options = {"order": 3, "smoothing": smoothing, "sentence_markers": markers}
+    ours = LanguageModelClassifier(**options).fit(TEXTS, LABELS)
+    own = TEXTS[1::3]
+    model = NgramModel.train(own, tokenizer="whitespace", vocabulary=TEXTS, **options)
+    texts = own if smoothing == "mle" else [*NEW, "unseen w1"]
+    expected = [np.log2(model.perplexity([text])) for text in texts[-20:]]
+    np.testing.assert_allclose(ours.transform(texts[-20:])[:, 1], expected, atol=1e-4)
+    assert np.isfinite(ours.predict_log_proba(NEW)).all()
+
+
+def test_the_default_forms_class_models_sum_to_one():
+    marked = LanguageModelClassifier(order=3).fit(["a", "a a", "b", "a b"], [0, 0, 1, 1])
+    texts = [""]
+    for length in range(9):
+        texts += [
+            f"{text} {word}" for text in texts if len(text.split()) == length for word in "abz"
+        ]
+    totals = 2 ** (
+        -marked.transform(texts) * np.array([len(text.split()) + 1 for text in texts])[:, None]
+    )
+    assert totals.sum(axis=0) == pytest.approx(1, abs=0.03)
+
+
+def test_the_linear_model_solves_linear_svcs_problem():
+    counts = csr_array(CountVectorizer().fit_transform(TEXTS).astype(np.float32))
+    linear, numbers = Linear.blank(counts, counts[:3]), np.unique(LABELS, return_inverse=True)[1]
+    vectors = linear.vectors(counts)
+    linear.descend(vectors, numbers, np.ones(300), np.zeros((300, 3), np.float32), 60)
+    peer = LinearSVC(fit_intercept=False, tol=1e-6).fit(vectors.toarray(), numbers)
+    np.testing.assert_allclose(linear.weights.T, peer.coef_, atol=1e-3)
+
+
+def test_it_is_accurate_calibrated_and_deterministic():
+    model, (texts, labels) = LanguageModelClassifier().fit(*topics(2, 2000)), topics(3, 2000)
+    probabilities = model.predict_proba(texts)
+    assert (
+        0.8
+        < model.score(texts, labels)
+        == pytest.approx(probabilities.max(axis=1).mean(), abs=0.03)
+    )
+    assert (clone(model).fit(*topics(2, 2000)).predict_proba(texts) == probabilities).all()
+
+
+def test_partial_fit_equals_fit_and_weights_equal_repeats():
+    model = LanguageModelClassifier(smoothing="kneser-ney")
+    for start in range(0, 300, 100):
+        model.partial_fit(
+            TEXTS[start : start + 100], LABELS[start : start + 100], ["c0", "c1", "c2"]
+        )
+        model.predict(NEW[:1])
+    expected = clone(model).fit(TEXTS, LABELS).predict_proba(NEW)
+    np.testing.assert_allclose(model.predict_proba(NEW), expected, atol=1e-6)
+    weights = np.arange(300) % 4
+    repeated = clone(model).fit(np.repeat(TEXTS, weights), np.repeat(LABELS, weights))
+    weighted = model.fit(TEXTS, LABELS, weights)
+    np.testing.assert_allclose(weighted.predict_proba(NEW), repeated.predict_proba(NEW), atol=1e-5)
+    assert not hasattr(LanguageModelClassifier(), "partial_fit")
+
+
+def test_weights_shift_the_default_form():
+    texts, labels = ["same"] * 4, [0, 0, 1, 1]
+    assert LanguageModelClassifier().fit(texts, labels, [1, 1, 9, 9]).predict(["same"]) == [1]
+    assert LanguageModelClassifier().fit(texts, labels, [1, 1, 0, 0]).predict(["same"]) == [0]
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_estimator_cloneable",
+        "check_no_attributes_set_in_init",
+        "check_get_params_invariance",
+        "check_set_params",
+        "check_parameters_default_constructible",
+        "check_mixin_order",
+    ],
+)
+def test_scikit_learns_checks(check):
+    getattr(estimator_checks, check)("LanguageModelClassifier", LanguageModelClassifier())
+
+
+def test_it_works_inside_scikit_learn(fitted):
+    frame, model = (
+        pd.DataFrame({"text": TEXTS, "n": 1}, index=range(300, 0, -1)),
+        LanguageModelClassifier(),
+    )
+    search = GridSearchCV(
+        make_pipeline(model), {"languagemodelclassifier__order": [1, 2]}, n_jobs=2, cv=2
+    )
+    assert search.fit(frame["text"], LABELS).best_score_ > 0.7
+    assert CalibratedClassifierCV(model, cv=2).fit(TEXTS, LABELS).score(NEW, NEW_LABELS) > 0.7
+    columns = ColumnTransformer([("lm", model, ["text"])]).set_output(transform="pandas")
+    pipeline = make_pipeline(columns, LogisticRegression()).fit(frame, LABELS)
+    assert pipeline.score(pd.DataFrame({"text": NEW, "n": 1}), NEW_LABELS) > 0.7
+    assert list(columns.get_feature_names_out()) == [f"lm__cross_entropy_c{n}" for n in range(3)]
+    assert fitted.decision_function(NEW).shape == (300, 3)
+    assert fitted.predict([]).shape == (0,)
+    with pytest.raises(NotFittedError):
+        model.predict(NEW)
+
+
+@pytest.mark.parametrize("smoothing", [None, "witten-bell"])
+def test_copies_predict_alike(smoothing, tmp_path):
+    model, buffer = LanguageModelClassifier(smoothing=smoothing).fit(TEXTS, LABELS), io.BytesIO()
+    expected = model.predict_proba(NEW)
+    joblib.dump(model, tmp_path / "j"), model.save(tmp_path / "c"), pickle.dump(model, buffer)
+    copies = (
+        joblib.load(tmp_path / "j", "r"),
+        model.load(tmp_path / "c"),
+        pickle.loads(buffer.getvalue()),
+    )
+    del model
+    for copy in copies:
+        assert (copy.predict_proba(NEW) == expected).all()
+
+
+def test_format_version_one_opens():
+    model = LanguageModelClassifier.load(Path(__file__).with_name("saved") / "version1.classifier")
+    assert model.predict(["a good one", "so bad"]).tolist() == ["pos", "neg"]
+
+
+Mood = enum.Enum("Mood", "GOOD BAD")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [1, 0],
+        [True, False],
+        [2.0, 1.0],
+        [(1, "a"), (0, "b")],
+        list(Mood),
+        pd.Series(["y", "n"], dtype="category"),
+        pd.Series([7, 3], dtype="Int64"),
+        np.array(["y", "n"]),
+    ],
+)
+def test_any_kind_of_label_and_one_example_a_class(labels):
+    model = LanguageModelClassifier().fit(np.array(["good film", "bad film"]), labels)
+    assert model.predict(["good", "bad"]).tolist() == list(labels)
+    assert (model.decision_function(["good"]) > 0) == (model.classes_[1] == labels[0])
+    assert model.predict_proba(["", "ŋŋ"]).sum(axis=1) == pytest.approx(1)
+
+
+def test_a_thousand_classes():
+    model = LanguageModelClassifier().fit(*topics(0, 6000, 1000))
+    assert model.score(*topics(1, 1000, 1000)) > 0.6
+
+
+def test_explanations_add_up_to_the_decision(fitted):
+    text = "w1 c2x1 w2 c2x3 c0x1"
+    assert {reason.ngram for reason in fitted.explain(text, 99) if reason.kind == "words"} >= {
+        "c2x1",
+        "c2x3",
+    }
+    ensemble, pair = fitted.model_, np.array([2, 0])
+    leads = (
+        view.contributions(text, weights, pair)[1].sum()
+        for view, weights in zip(ensemble.views, ensemble.weights, strict=True)
+    )
+    biases = sum(
+        0.3 * weights[-1] * view.linear.weights[0]
+        for view, weights in zip(ensemble.views, ensemble.weights, strict=True)
+    )
+    rest = (ensemble.scores([text])[0] - ensemble.intercepts - biases)[pair]
+    assert sum(leads) == pytest.approx(rest[0] - rest[1], 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels", "message"),
+    [
+        (["a", None], [0, 1], "text 1 is missing"),
+        (pd.Series(["a", pd.NA], dtype="string"), [0, 1], "text 1 is missing"),
+        (["a", "b"], [0, np.nan], "label 1 is missing"),
+        (["a", "b"], [0, 0], "only one class"),
+        (["a", "b"], [0, "x"], "mix strings"),
+        (np.ones((2, 3)), [0, 1], "not numbers"),
+        (csr_array(np.ones((2, 3))), [0, 1], "not numbers"),
+        ([["a", "b"], ["c", "d"]], [0, 1], "one column"),
+        ("ab", [0, 1], "single string"),
+        (["a", "b"], [0, 1, 1], "2 texts and 3 labels"),
+    ],
+)
+def test_bad_input_is_a_clear_value_error(texts, labels, message):
+    with pytest.raises(ValueError, match=message):
+        LanguageModelClassifier().fit(texts, labels)

@@ -1,5 +1,6 @@
 """Compare the classifier with each set's best peer: python -m benchmarks.classify CLASSIFY_DATA"""
 
+import random
 import sys
 import tempfile
 import time
@@ -40,10 +41,9 @@ PEERS = {
 class FastText:
     def fit(self, texts: list[str], labels: list[str]) -> "FastText":
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-            file.writelines(
-                f"__label__{label} {line}\n"
-                for label, line in zip(labels, self._lines(texts), strict=True)
-            )
+            lines = list(map("__label__{} {}\n".format, labels, self._lines(texts)))
+            random.Random(0).shuffle(lines)  # it learns in file order, and some sets are sorted
+            file.writelines(lines)
             file.flush()
             self.model = fasttext.train_supervised(file.name, verbose=0, thread=2)
         return self

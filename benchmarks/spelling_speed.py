@@ -33,7 +33,7 @@ def load_jamspell(text: Path) -> jamspell.TSpellCorrector:
     return peer
 
 
-def beside_peers(prose: Path, training: Path) -> None:
+def beside_peers(prose: Path, training: Path, scratch: Path) -> None:
     text = prose.read_text(encoding="utf-8")
     paragraphs, words = text.split("\n\n"), WORD.findall(text.lower())
     jam, symspell = load_jamspell(training), SymSpell()
@@ -49,10 +49,12 @@ def beside_peers(prose: Path, training: Path) -> None:
             lambda: [symspell.lookup(w, Verbosity.TOP) for w in words]
         ),
         "codespell, whole process": process(*codespell, ok=(0, 65))[0],
-        "hunspell with suggestions, whole process": process(
-            "hunspell", "-a", "-d", "en_US", prose, repeats=1
-        )[0],
     }
+    tenth = scratch / "tenth.txt"  # its suggestions are slow
+    tenth.write_text("\n\n".join(paragraphs[::10]), encoding="utf-8")
+    seconds, _ = process("hunspell", "-a", "-d", "en_US", tenth, repeats=1)
+    share = len(WORD.findall(tenth.read_text(encoding="utf-8"))) / len(words)
+    times["hunspell, whole process on a tenth"] = seconds / share
     heading(f"{len(words):,} words", "Words a second", "Against JamSpell")
     for name, seconds in times.items():
         row(name, f"{len(words) / seconds:,.0f}", f"{times['JamSpell'] / seconds:.1f}x")
@@ -94,8 +96,8 @@ def growth(text: str, scratch: Path, sizes: tuple[int, ...]) -> None:
 @click.option("--jamspell-text", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--megabytes", multiple=True, default=(10, 100))
 def main(prose: Path, jamspell_text: Path, megabytes: tuple[int, ...]) -> None:
-    beside_peers(prose, jamspell_text)
     with tempfile.TemporaryDirectory() as scratch:
+        beside_peers(prose, jamspell_text, Path(scratch))
         latency(prose.read_text(encoding="utf-8"), Path(scratch))
         growth(prose.read_text(encoding="utf-8"), Path(scratch), megabytes)
 

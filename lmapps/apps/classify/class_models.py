@@ -17,6 +17,8 @@ from lmapps.lm.smoothing.base import Block, Settings
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Floats, Ints, offsets, ranges, run_starts
 from lmapps.support.errors import InputError
+from lmapps.support.instructions import get, prefetch
+from lmapps.support.kernels import kernel
 from lmapps.text.vocabulary import START
 
 DISCOUNT = 0.9
@@ -37,10 +39,49 @@ class ClassModels:
 
     def log_likelihoods(self, counts: csr_array) -> tuple[Floats, Floats]:
         """Return a line of the classes' scores for each text, and its number of tokens."""
-        unigrams = counts[:, : len(self.shared)]
-        tokens = unigrams.sum(axis=1) - 1  # every text has one START
-        scores = (counts @ self.steps).toarray() + np.outer(tokens, self.bases)
-        return scores + (unigrams @ self.shared)[:, None], tokens
+        steps = self.steps
+        scores, tokens = _sum_steps(
+            counts.data,
+            counts.indices,
+            counts.indptr,
+            steps.data,
+            steps.indices,
+            steps.indptr,
+            self.shared,
+            len(self.bases),
+        )
+        return scores + np.outer(tokens, self.bases), tokens
+
+
+@kernel
+def _sum_steps(
+    counts: Floats,
+    rows: Ints,
+    firsts: Ints,
+    steps: Floats,
+    owners: Ints,
+    first_step: Ints,
+    shared: Floats,
+    classes: int,
+) -> tuple[Floats, Floats]:
+    """SciPy would build the product as a sparse matrix, in two passes; it is dense."""
+    scores, tokens = np.zeros((len(firsts) - 1, classes)), np.zeros(len(firsts) - 1)
+    for text in range(len(tokens)):
+        line, common = scores[text], 0.0
+        for at in range(firsts[text], firsts[text + 1]):
+            prefetch(first_step, get(rows, min(at + 16, len(rows) - 1)))
+            soon = get(first_step, get(rows, min(at + 8, len(rows) - 1)))
+            prefetch(steps, soon)
+            prefetch(owners, soon)
+            row, count = rows[at], counts[at]
+            if START < row < len(shared):
+                tokens[text] += count
+                common += count * shared[row]
+            for entry in range(first_step[row], first_step[row + 1]):
+                line[np.uint32(get(owners, entry))] += count * get(steps, entry)
+        for label in range(classes):
+            line[label] += common
+    return scores, tokens
 
 
 def _matrix(

@@ -121,4 +121,5 @@ def _likeliest_weights(evidence: Floats, labels: Ints, weights: Floats, usual: F
     fitted: Floats = minimize(
         loss, usual * scales, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5
     ).x
-    return np.divide(fitted, scales, out=fitted)
+    fitted /= scales
+    return fitted

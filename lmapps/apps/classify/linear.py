@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.instructions import prefetch
-from lmapps.support.kernels import kernel
+from lmapps.support.kernels import inline, kernel
 
 MOST_WEIGHTS = 60_000_000  # with many classes, only the commonest n-grams get weights
 _BIAS = 0.3
@@ -46,8 +46,7 @@ class Linear:
         return csr_array(parts, (counts.shape[0], len(self.scales)))
 
     def margins(self, vectors: csr_array) -> Floats:
-        margins: Floats = vectors @ self.weights
-        return margins
+        return _margins(vectors.data, vectors.indices, vectors.indptr, self.weights)
 
     def descend(
         self, vectors: csr_array, labels: Ints, costs: Floats, duals: Floats, passes: int
@@ -98,6 +97,33 @@ def _vectors(
     return values[:size], columns[:size], new_firsts
 
 
+@inline
+def _multiply(
+    values: Floats, columns: Ints, start: int, end: int, weights: Floats, margins: Floats
+) -> float:
+    """Set one text's margins, and return its squared length."""
+    classes, squares = len(margins), 0.0
+    for label in range(classes):
+        margins[label] = 0
+    for at in range(start, end):
+        ahead = columns[min(at + 12, end - 1)] * classes
+        for label in range(0, min(classes, 128) + 15, 16):
+            prefetch(weights, ahead + label)
+        value, line = values[at], np.uint32(columns[at])
+        squares += value * value
+        for label in range(classes):
+            margins[label] += value * weights[line, label]
+    return squares
+
+
+@kernel
+def _margins(values: Floats, columns: Ints, firsts: Ints, weights: Floats) -> Floats:
+    margins = np.empty((len(firsts) - 1, weights.shape[1]), np.float32)
+    for text in range(len(margins)):
+        _multiply(values, columns, firsts[text], firsts[text + 1], weights, margins[text])
+    return margins
+
+
 @kernel
 def _descend(
     values: Floats,
@@ -116,17 +142,8 @@ def _descend(
         np.empty(classes, np.uint32),
     )
     for text in order:
-        start, end, squares = firsts[text], firsts[text + 1], 0.0
-        for label in range(classes):
-            margins[label] = 0
-        for at in range(start, end):
-            ahead = columns[min(at + 8, end - 1)] * classes
-            for label in range(0, min(classes, 128), 16):
-                prefetch(weights, ahead + label)
-            value, line = values[at], np.uint32(columns[at])
-            squares += value * value
-            for label in range(classes):
-                margins[label] += value * weights[line, label]
+        start, end = firsts[text], firsts[text + 1]
+        squares = _multiply(values, columns, start, end, weights, margins)
         ridge, count = 0.5 / costs[text], 0
         for label in range(classes):
             sign, dual = 1.0 if label == labels[text] else -1.0, duals[text, label]

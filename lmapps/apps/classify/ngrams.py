@@ -15,7 +15,7 @@ from lmapps.support.kernels import kernel
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import START, UNKNOWN, Vocabulary, mark_sentences
 
-_BATCH_LENGTH = 1 << 20
+_BATCH_LENGTH = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Reading:
 
 
 def batches(texts: Sequence[str]) -> Iterator[slice]:
-    """Cut texts into runs of about a million characters, or of a few thousand short ones."""
+    """Cut texts into runs whose work stays in the cache. A short text counts for more."""
     ends = offsets([len(text) + 200 for text in texts])[:-1] // _BATCH_LENGTH
     return (
         slice(*pair)

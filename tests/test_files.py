@@ -3,7 +3,7 @@ import gzip
 
 import pytest
 
-from lmapps import InputError
+from lmapps import InputError, NgramModel
 from lmapps.support.output import atomic_write
 from lmapps.text import files
 from lmapps.text.files import TextFile
@@ -51,6 +51,11 @@ def test_what_is_not_text_is_refused(name, data, message, tmp_path):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(InputError, match=message):
         list(TextFile(tmp_path / name).lines())
+
+
+def test_a_files_name_is_not_taken_for_a_corpus():
+    with pytest.raises(InputError, match=r"pass a pathlib\.Path"):
+        NgramModel.train(__file__)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):

@@ -29,6 +29,11 @@ def test_ocr_errors(ocr, source, target):
     assert ocr.correct(source) == target
 
 
+def test_a_join_never_swallows_markup(ocr):
+    text = "The *gover* nment announced a new tax on Monday."
+    assert ocr.correct(text, "markdown").count("*") == 2
+
+
 def hocr(*lines, header=""):
     rows = (
         "".join(f"<span class='ocrx_word' title='bbox 1'>{word}</span>\n" for word in line)

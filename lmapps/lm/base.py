@@ -104,7 +104,7 @@ class LanguageModel(ABC):
 
     def score_words(self, sentence: str) -> list[tuple[str, float]]:
         """Return each token of a sentence, and its end, with its score."""
-        prepared = self.tokenizer.prepare_sentence(sentence)
+        prepared = self.tokenizer.prepare_sentences([sentence])
         tokens = [token for token in tokens_of(prepared) if token not in SPECIAL_WORDS[:UNKNOWN]]
         tokens += [SPECIAL_WORDS[END]] * self.sentence_markers
         scores = self.stream_log_probs(self.encode(prepared))[1:]

@@ -14,7 +14,7 @@ from lmapps.support.archive import Archive, read_header
 from lmapps.support.arrays import offsets
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
-from lmapps.support.progress import notice
+from lmapps.support.progress import explain_first_run
 
 ENGLISH = "english"
 PACKED_KIND = "packed n-gram model"
@@ -28,7 +28,7 @@ def english() -> NgramModel:
     unpacked = user_cache_path("lmapps") / f"english-{read_header(packed)[0]['checksum']:016x}.lm"
     with suppress(OSError, InputError):  # absent or damaged: unpack it again
         return NgramModel.from_archive(Archive.open(unpacked, KIND), unpacked)
-    notice("first run: unpacking the English model and compiling; later runs start quickly")
+    explain_first_run()
     model = unpack(packed)
     with suppress(OSError):  # no writable cache folder: work from memory
         unpacked.parent.mkdir(parents=True, exist_ok=True)

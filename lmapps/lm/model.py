@@ -132,7 +132,9 @@ class NgramModel(LanguageModel):
         return self.table.distribution(self._checked(context))
 
     def score(self, sentence: str) -> float:
-        return self._score_line(self.tokenizer.prepare_sentence(sentence))
+        if self.tokenizer.is_identity and "\n" not in sentence:  # here every call counts
+            return self._score_line((sentence + "\n").encode("utf-8", "replace"))
+        return self._score_line(self.tokenizer.prepare_sentences([sentence]))
 
     def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
         prepared = self.tokenizer.prepare_sentences(sentences)

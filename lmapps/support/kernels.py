@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 from lmapps.support import instructions
+from lmapps.support.progress import explain_first_run
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,6 +32,20 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # no writable cache folder: compile in memory
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, compilation: object) -> None:
+        explain_first_run()
+
+    def on_end(self, compilation: object) -> None:
+        pass
+
+
+@cache
+def announce_compiling() -> None:
+    """From now on, explain the wait if a kernel has to be compiled."""
+    event.register("numba:compile", _Announcer())
 
 
 def bind(compiled: Any, *fixed: Any, example: Any) -> Callable[[Any], Any]:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,7 +30,10 @@ def track(
             bar.update(size(item))
 
 
-def notice(message: str) -> None:
-    """Explain a wait, if the command line is running."""
+@cache
+def explain_first_run() -> None:
+    """Say why a command waits, once, if the command line is running."""
     if notices_enabled:
-        print(f"lmapps: {message}", file=sys.stderr, flush=True)
+        print(
+            "lmapps: first run: unpacking and compiling; later runs start quickly", file=sys.stderr
+        )

@@ -37,8 +37,8 @@ def _field_end(text: bytes, at: int) -> int:
 @kernel
 def split_fields(text: bytes) -> tuple[Ints, Ints]:
     """Return where each field starts and ends. A line feed is a field of length zero."""
-    starts = np.empty(len(text) + 1, np.int32)
-    ends = np.empty(len(text) + 1, np.int32)
+    spans = np.empty((2, len(text) + 1), np.int32)
+    starts, ends = spans[0], spans[1]
     count = at = 0
     while at < len(text):
         end = _field_end(text, at)

@@ -25,6 +25,7 @@ STANDARD_INPUT = "-"
 BLOCK_SIZE = 1 << 20
 MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
+_LIKE_A_FILE_NAME = re.compile(r"(?=.{1,999}\Z).*[./\\].+")
 _NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -201,6 +202,9 @@ Text = str | os.PathLike[str] | TextFile | Iterable[str | os.PathLike[str] | Tex
 
 def sources(text: Text) -> Iterator[TextFile | Iterable[str]]:
     """Yield each file, and each run of lines. A folder stands for the files below it."""
+    is_name = isinstance(text, str) and _LIKE_A_FILE_NAME.fullmatch(text)
+    if is_name and os.path.isfile(str(text)):  # noqa: PTH113 (it is quiet about odd names)
+        raise InputError(f"a string is text; to read the file {text}, pass a pathlib.Path")
     items = [text] if isinstance(text, str | os.PathLike | TextFile) else text
     for are_files, group in groupby(items, lambda item: isinstance(item, os.PathLike | TextFile)):
         if not are_files:

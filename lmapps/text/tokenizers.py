@@ -120,7 +120,7 @@ class Tokenizer:
 
     def prepare_sentences(self, sentences: Sequence[str]) -> bytes:
         """Prepare strings that are one sentence each: a line comes back for every one."""
-        if self._is_identity:
+        if self.is_identity:
             with suppress(TypeError, UnicodeEncodeError):
                 # Joining bytes is quicker: one curly quote would widen a whole joined string.
                 prepared = b"\n".join([*map(str.encode, sentences), b""])
@@ -134,13 +134,8 @@ class Tokenizer:
             lines = "\n".join(each.rstrip("\r\n").replace("\n", " ") for each in sentences)
         return self.prepare_block(lines + "\n", by_line=True) if sentences else b""
 
-    def prepare_sentence(self, sentence: str) -> bytes:
-        if self._is_identity and "\n" not in sentence:
-            return (sentence + "\n").encode("utf-8", "replace")
-        return self.prepare_sentences([sentence])
-
     def tokens(self, sentence: str) -> list[str]:
-        return tokens_of(self.prepare_sentence(sentence))
+        return tokens_of(self.prepare_sentences([sentence]))
 
     def context_tokens(self, text: str) -> list[str]:
         """Return the tokens of the last, unfinished sentence; `<s>` leads if its start is shown."""
@@ -158,7 +153,7 @@ class Tokenizer:
         return " ".join(tokens)
 
     @cached_property
-    def _is_identity(self) -> bool:
+    def is_identity(self) -> bool:
         return (self.name, self.normalize) == ("whitespace", "none")
 
     @cached_property

@@ -72,8 +72,8 @@ class Vocabulary:
         return bool(self.ids([word])[0] != MISSING)
 
     def __getitem__(self, word_id: int) -> str:
-        start, end = self.offsets[word_id : word_id + 2]
-        return self.spelling[start : end - 1].tobytes().decode("utf-8", "replace")
+        start, end = self.offsets.item(word_id), self.offsets.item(word_id + 1)
+        return str(self.spelling.data[start : end - 1], "utf-8", "replace")
 
     @cached_property
     def words(self) -> list[str]:

@@ -72,7 +72,7 @@ def _slot(key: int, text: bytes, start: int, end: int, slots: Ints, spelling: In
 def find_ids(text: bytes, starts: Ints, ends: Ints, slots: Ints, spelling: Ints) -> Ints:
     """Return each field's id, MISSING, or LINE_END for an empty field."""
     ids = np.empty(len(starts), np.int32)
-    keys = np.empty(256, np.int64)
+    keys = np.empty(min(len(starts) + 1, 256), np.int64)
     for first in range(0, len(starts), len(keys)):
         last = min(first + len(keys), len(starts))
         for field in range(first, last):  # two passes, so that cache misses overlap

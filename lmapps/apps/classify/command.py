@@ -1,31 +1,30 @@
 """The `classify` commands."""
 
-import csv
-import json
-import re
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import click
 import numpy as np
-from sklearn import metrics
 from sklearn.base import clone
 
 from lmapps import console
 from lmapps.apps.classify.classifier import LanguageModelClassifier
 from lmapps.apps.classify.datasets import Columns, Example, examples
 from lmapps.apps.classify.fitting import held_out
+from lmapps.apps.classify.report import (
+    csv_writer,
+    label_name,
+    show_evaluation,
+    show_label,
+    show_record,
+)
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import SPLITTERS
 
 _BATCH = 4096
-_WIDEST_MATRIX = 25
-_FORMULA = re.compile(r"\s*[=+\-@]")
-_NUMBER = re.compile(r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?%?\s*")
 
 text_column = click.option("--text-column", metavar="NAME", help="Where the names do not tell.")
 label_column = click.option("--label-column", metavar="NAME", help="Where the names do not tell.")
@@ -47,12 +46,8 @@ def _labelled(file: TextFile, text: str | None, label: str | None) -> tuple[list
         raise InputError(f"{file.name}: it has no labelled texts")
     labels = [label for _, label in found]
     return [text for text, _ in found], labels if len(set(map(type, labels))) == 1 else list(
-        map(_name, labels)
+        map(label_name, labels)
     )
-
-
-def _name(label: Any) -> str:
-    return label if isinstance(label, str) else json.dumps(label)
 
 
 @classify.command()
@@ -131,11 +126,11 @@ def predict(
     """
     model = LanguageModelClassifier.load(classifier)
     write = (
-        _csv_writer()
+        csv_writer()
         if output_format == "csv"
-        else _show_record
+        else show_record
         if output_format == "json"
-        else _show_label
+        else show_label
     )
     for example, result in _predictions(
         model, examples(file, Columns(text_column, None, needs_label=False))
@@ -155,54 +150,6 @@ def _predictions(
             batch, probabilities.argmax(axis=1), probabilities.max(axis=1).tolist(), strict=True
         ):
             yield example, {"label": labels[best], "probability": round(probability, 6)}
-
-
-def _reasons(result: dict[str, Any]) -> str:
-    return ", ".join(f"{each['ngram']!r} {each['weight']:+.2f}" for each in result["reasons"])
-
-
-def _show_record(example: Example, result: dict[str, Any]) -> None:
-    console.show_json(result)
-
-
-def _show_label(example: Example, result: dict[str, Any]) -> None:
-    label = " ".join(_name(result["label"]).splitlines())
-    console.show(
-        f"{label}\t{result['probability']:.2f}\t{_reasons(result)}"
-        if "reasons" in result
-        else label
-    )
-
-
-def _csv_writer() -> Callable[[Example, dict[str, Any]], None]:
-    writer, names = csv.writer(sys.stdout, lineterminator="\n"), list[str]()
-
-    def write(example: Example, result: dict[str, Any]) -> None:
-        result = result | {"reasons": _reasons(result)} if "reasons" in result else result
-        own = [name for name, _ in example.fields]
-        if not names:
-            names.extend(own)
-            taken = {name.strip().casefold() for name in own}
-            writer.writerow(
-                map(
-                    _cell, own + [f"predicted_{name}" if name in taken else name for name in result]
-                )
-            )
-        values = [value for _, value in example.fields]
-        if own != names:
-            if extra := set(own) - set(names):
-                raise InputError(f"{min(extra)!r} is not in the first record; use --format json")
-            values = list(map(dict(example.fields).get, names))
-        writer.writerow(map(_cell, [*values, *result.values()]))
-
-    return write
-
-
-def _cell(value: Any) -> str:
-    """Keep a spreadsheet from running a text as a formula."""
-    text = "" if value is None else _name(value)
-    text = "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-    return console.visible(text) if sys.stdout.isatty() else text
 
 
 @classify.command()
@@ -225,50 +172,8 @@ def evaluate(
     model = LanguageModelClassifier.load(classifier)
     texts, labels = _labelled(data, text_column, label_column)
     # By name, so that 1 in JSON is the same class as "1" in CSV.
-    truth, predicted = list(map(_name, labels)), list(map(_name, model.predict(texts).tolist()))
-    names = sorted({*truth, *predicted})
-    figures = metrics.precision_recall_fscore_support(
-        truth, predicted, labels=names, zero_division=0
+    truth, predicted = (
+        list(map(label_name, labels)),
+        list(map(label_name, model.predict(texts).tolist())),
     )
-    keys = "precision", "recall", "f1", "support"
-    by_class = {
-        name: dict(zip(keys, row, strict=True))
-        for name, *row in zip(names, *(each.tolist() for each in figures), strict=True)
-    }
-    matrix = np.zeros((len(names), len(names)), int)
-    np.add.at(matrix, (np.searchsorted(names, truth), np.searchsorted(names, predicted)), 1)
-    summary = {"accuracy": float(matrix.trace() / len(texts)), "macro_f1": float(figures[2].mean())}
-    if output_format == "json":
-        console.show_json(
-            summary
-            | {
-                "texts": len(texts),
-                "classes": by_class,
-                "labels": names,
-                "confusion_matrix": matrix.tolist(),
-            }
-        )
-        return
-    console.show("accuracy {accuracy:.1%}, macro F1 {macro_f1:.1%}\n".format(**summary))
-    console.show_table(
-        [("class", *keys), *((name, *row.values()) for name, row in by_class.items())]
-    )
-    console.show("")
-    if len(names) <= _WIDEST_MATRIX:
-        rows = [
-            (f"{number} {name}", *row)
-            for number, (name, row) in enumerate(zip(names, matrix.tolist(), strict=True), 1)
-        ]
-        console.show_table([("true, predicted as", *range(1, len(names) + 1)), *rows])
-    else:
-        np.fill_diagonal(matrix, 0)
-        worst = zip(
-            *np.unravel_index(np.argsort(-matrix, None, "stable")[:_WIDEST_MATRIX], matrix.shape),
-            strict=True,
-        )
-        console.show_table(
-            [
-                ("commonest confusions", "predicted as", "texts"),
-                *((names[a], names[b], int(matrix[a, b])) for a, b in worst if matrix[a, b]),
-            ]
-        )
+    show_evaluation(truth, predicted, output_format == "json")

@@ -34,8 +34,11 @@ class View:
     models: ClassModels
     linear: Linear | None = None
 
+    def encode(self, texts: Sequence[str]) -> Ints:
+        return self.index.reading.encode(texts, self.index.vocabulary)
+
     def counts(self, texts: Sequence[str]) -> csr_array:
-        return self.index.counts(self.index.reading.encode(texts, self.index.vocabulary))
+        return self.index.counts(self.encode(texts))
 
     def evidence(self, counts: csr_array) -> Floats:
         """Return scores by kind, text and class."""
@@ -71,13 +74,18 @@ class Ensemble:
     def scores(self, texts: Sequence[str]) -> Floats:
         """Return each text's log probability of each class, less a constant."""
 
-        def score(job: tuple[slice, int]) -> Floats:
-            view = self.views[job[1]]
-            return np.tensordot(self.weights[job[1]], view.evidence(view.counts(texts[job[0]])), 1)
+        def score(job: tuple[slice, View, Floats, Ints]) -> tuple[slice, Floats]:
+            part, view, weights, ids = job
+            return part, np.einsum("k,ktc->tc", weights, view.evidence(view.index.counts(ids)))
 
-        jobs = [(part, number) for part in batches(texts) for number in range(len(self.views))]
+        # Tokenizing holds the GIL, so it stays in this thread while another does the rest.
+        jobs = (
+            (part, view, weights, view.encode(texts[part]))
+            for part in batches(texts)
+            for view, weights in zip(self.views, self.weights, strict=True)
+        )
         totals = np.tile(self.intercepts, (len(texts), 1))
-        for (part, _), scores in zip(jobs, parallel_map(score, jobs), strict=True):
+        for part, scores in parallel_map(score, jobs):
             totals[part] += scores
         return totals
 

@@ -105,11 +105,11 @@ def _likeliest_weights(evidence: Floats, labels: Ints, weights: Floats, usual: F
     if not len(labels):
         return usual
     scales = np.maximum(evidence.std(axis=2).mean(axis=1), 1e-6)
-    flat = (evidence / scales[:, None, None]).reshape(len(evidence), -1).astype(np.float32)
+    flat = (evidence / scales[:, None, None]).reshape(len(evidence), -1)
     texts, weights = np.arange(len(labels)), weights / weights.mean()
 
     def loss(mix: Floats) -> tuple[float, Floats]:
-        log_probs = log_softmax((mix.astype(np.float32) @ flat).reshape(len(labels), -1), axis=1)
+        log_probs = log_softmax((mix @ flat).reshape(len(labels), -1), axis=1)
         slopes, offset = np.exp(log_probs), mix - usual * scales
         slopes[texts, labels] -= 1
         slopes *= weights[:, None]
@@ -119,7 +119,7 @@ def _likeliest_weights(evidence: Floats, labels: Ints, weights: Floats, usual: F
 
     bounds = [(0, None)] * (len(usual) - 1) + [(None, None)]
     fitted: Floats = minimize(
-        loss, usual * scales, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5
+        loss, usual * scales, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6
     ).x
     fitted /= scales
     return fitted

@@ -11,6 +11,7 @@ from lmapps.apps.spelling.corrector import THRESHOLD, SpellCorrector, personal_w
 from lmapps.apps.spelling.interactive import Dialogue
 from lmapps.apps.spelling.markup import FORMATS
 from lmapps.apps.spelling.settings import WORDS_FILE, project_settings
+from lmapps.support.kernels import announce_compiling
 from lmapps.text.files import STANDARD_INPUT
 
 MODES = ("check", "diff", "write", "interactive", "list-unknown", "output")
@@ -74,6 +75,7 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     if mode == "interactive" and not dialogue.words_file.exists():
         word_files = word_files[1:]  # it is made when a word is first added
     word_files += filter(Path.exists, [project / WORDS_FILE])
+    announce_compiling()
     corrector = SpellCorrector(
         words=set().union(*map(personal_words, word_files)),
         **{name: settings[name] for name in ("model", "threshold", "channel") if name in settings},

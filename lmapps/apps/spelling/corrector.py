@@ -107,6 +107,8 @@ def _located(piece: Piece, verdicts: list[Verdict]) -> list[Correction]:
     corrections, line, column, at = [], piece.line, piece.column, 0
     for start, end, readings in verdicts:
         original = piece.text[start:end]
+        if original != piece.view[start:end]:
+            continue  # a join would swallow the markup between its words
         best, *others = (Alternative(with_line_break(original, text), p) for text, p in readings)
         if best.replacement == original and best.confidence:
             continue  # "well-known", broken at its hyphen

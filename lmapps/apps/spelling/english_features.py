@@ -121,7 +121,7 @@ def english_features(
 _INFLECTIONS = {"", "s", "es", "d", "ed", "ing", "e", "ly", "n", "r", "er", "y", "ies", "ied"}
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 14)
 def _likeness(typed: str, meant: str) -> tuple[float, ...]:
     shared = next(
         (at for at, (a, b) in enumerate(zip(typed, meant, strict=False)) if a != b),
@@ -179,7 +179,7 @@ def _cloze_scores(shortlist: Shortlist, lexicon: Lexicon) -> tuple[Floats, Float
     meant, numbers = np.unique(np.vstack([candidates.words, guesses.words]), return_inverse=True)
     numbers = numbers.reshape(-1, 2) + len(passage.types)
     encoded = cloze.encode(
-        [*passage.types.words, *(lexicon.vocabulary.words[word] for word in meant.tolist())]
+        [*passage.types.words, *(lexicon.vocabulary[word] for word in meant.tolist())]
     )
     guessed = np.where(guesses.words == NO_WORD, NO_WORD, numbers[len(candidates) :])
     from_right, from_left = as_seen(

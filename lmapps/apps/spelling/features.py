@@ -51,7 +51,7 @@ def spellings(shortlist: Shortlist, lexicon: Lexicon) -> tuple[list[tuple[str, s
     )
     numbers: dict[tuple[int, ...], int] = {}
     places = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-    typed, meant = passage.types.words, lexicon.vocabulary.words
+    typed, meant = passage.types.words, lexicon.vocabulary
     pairs = [
         (
             typed[a] if b < 0 else f"{typed[a]} {typed[b]}",
@@ -144,7 +144,7 @@ _SHAPE = (
 )
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 14)
 def _shape(typed: str, meant: str) -> tuple[float, ...]:
     start = Prefix.similarity(typed, meant)
     return (

@@ -32,13 +32,15 @@ FIXED = {
     "word in pieces": rf"\w[*+~&<>\[\]()@#$%´\ufffd\x80-\x9f{FILLER}]+\w|\w\*\*+|\w[€™]",
     "underscored": r"(?<!\w)_[^\W_]+\b|\b[^\W_]+_(?!\w)",
 }
+_NUMBER = r"\d[.,]?\d\d|^\W*\d+(?:st|nd|rd|th|[sd])\W*$"
 _BROKEN_AT_LINE_END = re.compile(r"[-\xad‐][ \t]*\r?\n[ \t]*")
 # A quick search for the few runs that the recognisers need to look at.
 _HINT = re.compile(
-    rf"[@#/\\_{{}}=|^`$%<>&*+~\[´\ufffd\x80-\x9f€™{FILLER}\d]|[.:()\]]\w|\(\)|-(?<!\w-)\w|[A-Z](?<=[a-z].)"
+    rf"[@#/\\_{{}}=|^`$%<>&*+~\[´\ufffd\x80-\x84\x86-\x9f€™{FILLER}\d]"
+    r"|[.:()\]]\w|\(\)|-(?<!\w-)\w|[A-Z](?<=[a-z].)"
 )
 _FILLERS = re.compile(FILLER + "+")
-_REST_OF_RUN = re.compile(r"\S*")
+_SPACE = re.compile(r"\s")
 _EDGES = "\"'“”‘’()[],.;:!?" + FILLER
 LONGEST_RUN = 200
 
@@ -48,11 +50,7 @@ class Protection:
         """In scanned text, nearly every odd shape is a misreading."""
         self.is_scanned = is_scanned
         self._code = re.compile(CODE["address"] if is_scanned else "|".join(CODE.values()))
-        self._fixed = re.compile(
-            r"\d[.,]?\d\d|^\W*\d+(?:st|nd|rd|th|[sd])\W*$"
-            if is_scanned
-            else "|".join(FIXED.values())
-        )
+        self._fixed = re.compile(_NUMBER if is_scanned else "|".join(FIXED.values()))
 
     def apply(self, view: str) -> tuple[str, list[Span]]:
         """Return `view` with its code hidden, and the stretches that must not change."""
@@ -62,8 +60,8 @@ class Protection:
             start = hint.start()
             while start > end and not view[start - 1].isspace():
                 start -= 1
-            end = _REST_OF_RUN.match(view, hint.start()).end() or 1  # type: ignore[union-attr]
-            end = max(end, hint.end())
+            space = _SPACE.search(view, hint.end())
+            end = space.start() if space else len(view)
             run = view[start:end]
             shown = _FILLERS.sub(FILLER, run)
             if len(shown) > LONGEST_RUN or self._code.search(shown):

@@ -1,6 +1,6 @@
 """The noisy channel from end to end: propose, weigh in context, judge, and choose."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,10 @@ from lmapps.apps.spelling.english_features import english_features
 from lmapps.apps.spelling.features import Features, general_features, spellings
 from lmapps.apps.spelling.judge import built_in_judge
 from lmapps.apps.spelling.language import Language
-from lmapps.apps.spelling.lexicon import Partner, Trait
 from lmapps.apps.spelling.passage import Case, Passage
 from lmapps.apps.spelling.shortlist import Shortlist, shortlist
+from lmapps.apps.spelling.writing import Writer
 from lmapps.support.arrays import Floats, run_starts
-from lmapps.text.vocabulary import NO_WORD
-from lmapps.text.words import GLUE
 
 LOWEST_ALTERNATIVE = 0.002
 SUSPICION = 0.25
@@ -58,7 +56,7 @@ class Reviewer:
         passing = np.flatnonzero(confidences >= threshold)
         taken: set[int] = set()
         verdicts = []
-        apostrophe = "’" if passage.view.count("’") > passage.view.count("'") else "'"
+        writer = Writer(self.language, listed)
         for best in passing[np.argsort(-confidences[passing], kind="stable")].tolist():
             first, span = int(candidates.positions[best]), int(candidates.spans[best])
             if taken.isdisjoint(stretch := range(first, first + span)):
@@ -66,9 +64,7 @@ class Reviewer:
                 rivals = range(*candidates.positions.searchsorted([first, first + 1]))
                 ranked = sorted(rivals, key=lambda each: (each != best, -confidences[each]))
                 readings = [
-                    Alternative(
-                        self._written(listed, each, apostrophe), round(float(confidences[each]), 4)
-                    )
+                    Alternative(writer.write(each), round(float(confidences[each]), 4))
                     for each in ranked
                     if each == best
                     or (candidates.spans[each] == span and confidences[each] >= LOWEST_ALTERNATIVE)
@@ -108,43 +104,6 @@ class Reviewer:
         others = np.unique(passage.type_ids[is_left & (chances < SUSPICION)])
         return suspects, {passage.types.words[word].removesuffix("'s") for word in others}
 
-    def _written(self, listed: Shortlist, candidate: int, apostrophe: str) -> str:
-        """Spell a candidate in the case and with the apostrophe that the writer uses."""
-        passage = listed.passage
-        position = listed.candidates.positions[candidate]
-        typed = passage.view[passage.starts[position] : passage.ends[position]]
-        words = [word for word in listed.candidates.words[candidate].tolist() if word != NO_WORD]
-        text = " ".join(self._cased(words))
-        if listed.candidates.partner_kinds[candidate] == Partner.STRAY:
-            kept = position + (listed.words[position] != words[0])
-            return passage.view[passage.starts[kept] : passage.ends[kept]].replace(GLUE, "")
-        if passage.cases[position] == Case.UPPER or (
-            typed.isupper() and passage.is_shouted[position]
-        ):
-            text = text.upper()
-        elif passage.cases[position] == Case.CAPITAL and (
-            passage.opens_sentence[position] or not _is_pronoun_i(typed.lower())
-        ):
-            is_misread = (
-                passage.breaks_line is not None and text[0] in "lf" and text[0] != typed[0].lower()
-            )
-            # A scan takes a tall letter for a capital, as in "Hving".
-            text = (
-                text
-                if is_misread and not passage.opens_sentence[position]
-                else text[0].title() + text[1:]
-            )
-        return text.replace("'", "’" if "’" in typed else "'" if "'" in typed else apostrophe)
-
-    def _cased(self, words: list[int]) -> Iterator[str]:
-        lexicon = self.language.lexicon
-        for word in words:
-            text = lexicon.vocabulary[word]
-            is_proper = lexicon.traits[word] & Trait.PROPER or (
-                self.language.is_english and _is_pronoun_i(text)
-            )
-            yield text.capitalize() if is_proper else text
-
 
 def exclusive(probabilities: Floats, listed: Shortlist) -> Floats:
     """Scale down the probabilities of one word's candidates where they sum to more than 1."""
@@ -152,7 +111,3 @@ def exclusive(probabilities: Floats, listed: Shortlist) -> Floats:
     totals = np.maximum(np.add.reduceat(probabilities, firsts), 1)
     scaled: Floats = probabilities / np.repeat(totals, np.diff(firsts, append=len(probabilities)))
     return scaled
-
-
-def _is_pronoun_i(word: str) -> bool:
-    return word == "i" or word.startswith(("i'", "i’"))

@@ -24,6 +24,7 @@ def read(path, text=None, label=None):
         'text,label\n"a, “b”",x\n"c\nd",y\n',
         'Label;Id; Text \r\nx ;1;a, “b”\r\n;;\r\ny;2;"c\r\nd"\r\n',
         'sep=;\nMy reviews;\n\nreview;sentiment\na, “b”;x\n"c\nd";y;\n\n',
+        '[{"text": "a, “b”", "label": "x"},\n {"label": "y", "text": "c\\nd"}]',
         'text\tlabel\na, “b”\tx\n"c\nd"\ty',
         '{"text": "a, “b”", "label": "x"}\n\n{"label": "y", "text": "c\\nd", "n": 1}\n',
     ],
@@ -105,6 +106,11 @@ def test_predict_keeps_a_result_a_record(cli, trained):
         ["-7", "c1x1\nc1x2", "old", "c1"],
         ["'=1+1", "c0x1 c0x2", "", "c0"],
     ]
+
+
+def test_one_class_spelled_in_two_ways_is_queried(cli):
+    result = cli("classify", "train", "-", "-o", "c", stdin="text,label\na,pos\nb,neg\nc,Pos\n")
+    assert (result.status, "are 'pos' and 'Pos' one class?" in result.err) == (2, True)
 
 
 def test_one_kind_of_file_is_not_taken_for_another(cli, trained):

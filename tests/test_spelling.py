@@ -57,6 +57,7 @@ def test_kinds_of_error(corrector, source, target):
         "Der schnelle braune Fuchs springt über den faulen Hund, und dann ist er weg.",
         "El gobierno anunció ayer una nueva ley para proteger a los animales del campo.",
         "Tämä on suomenkielinen lause, jossa ei ole yhtään virhettä.",
+        "Roedd y tywydd yn braf iawn ddoe, ac fe aethon ni am dro i lan y môr gyda'r plant.",
         "Это предложение написано по-русски. 这是中文。",
         "The unmockable, rebindable parser is testable and hackish.",
         "Set max_lenght in conf/setings.yaml, or pass --verbos to recieve().",

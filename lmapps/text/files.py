@@ -100,7 +100,14 @@ class TextFile:
             yield from block[:-1].split("\n")
 
     def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Yield the line number and object of each record of a JSON Lines file."""
+        """Yield the line number and object of each record of JSON Lines, or of a JSON array."""
+        is_array = self.head().lstrip().startswith("[")
+        for number, record in self.json_values() if is_array else self._json_lines():
+            if not isinstance(record, dict):
+                raise self.error(number, "expected a JSON object")
+            yield number, record
+
+    def _json_lines(self) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(self.lines(), 1):
             if line.strip():
                 try:
@@ -110,8 +117,6 @@ class TextFile:
                     raise self.error(
                         number, f"{problem}; give one object a line, and no NaN"
                     ) from error
-                if not isinstance(record, dict):
-                    raise self.error(number, "expected a JSON object")
                 yield number, record
 
     def json_values(self) -> Iterator[tuple[int, Any]]:

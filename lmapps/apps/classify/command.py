@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from lmapps import console
 from lmapps.apps.classify.classifier import LanguageModelClassifier
-from lmapps.apps.classify.datasets import Columns, Example, examples
+from lmapps.apps.classify.datasets import Columns, Example, check_distinct, examples
 from lmapps.apps.classify.fitting import held_out
 from lmapps.apps.classify.report import (
     csv_writer,
@@ -45,6 +45,7 @@ def _labelled(file: TextFile, text: str | None, label: str | None) -> tuple[list
     if not found:
         raise InputError(f"{file.name}: it has no labelled texts")
     labels = [label for _, label in found]
+    check_distinct(file, map(label_name, labels))
     return [text for text, _ in found], labels if len(set(map(type, labels))) == 1 else list(
         map(label_name, labels)
     )
@@ -176,4 +177,5 @@ def evaluate(
         list(map(label_name, labels)),
         list(map(label_name, model.predict(texts).tolist())),
     )
+    check_distinct(data, [*predicted, *truth])
     show_evaluation(truth, predicted, output_format == "json")

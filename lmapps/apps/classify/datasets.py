@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -59,12 +60,25 @@ def examples(file: TextFile, columns: Columns) -> Iterator[Example]:
     return (Example(line, None, [("text", line)]) for line in file.lines())
 
 
+def check_distinct(file: TextFile, labels: Iterable[str]) -> None:
+    """Refuse labels that look like one class spelled in two ways."""
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        other = spellings.setdefault(
+            unicodedata.normalize("NFKC", label).casefold().rstrip("."), label
+        )
+        if other != label:
+            raise InputError(
+                f"{file.name}: are {other!r} and {label!r} one class? Spell them alike"
+            )
+
+
 def _from_folders(folder: Path, columns: Columns) -> Iterator[Example]:
     for path in files_below(folder):
         label, *rest = path.relative_to(folder).parts
         if rest or not columns.needs_label:  # a file beside the classes' folders has no class
             text = "".join(TextFile(path).line_blocks()).removesuffix("\n")
-            yield Example(text, label, [("path", str(path))])
+            yield Example(text, unicodedata.normalize("NFC", label), [("path", str(path))])
 
 
 def _place(names: Sequence[str], role: str, given: str | None) -> int | None:
@@ -95,7 +109,7 @@ def _example(
     columns: Columns,
 ) -> Example:
     text, label = (None if place is None else fields[place][1] for place in places)
-    label = label.strip() if isinstance(label, str) else label
+    label = unicodedata.normalize("NFC", label.strip()) if isinstance(label, str) else label
     if not isinstance(text, str):
         raise file.error(line, "the text is missing, or is not a string")
     if columns.needs_label and (label == "" or not isinstance(label, str | int | float)):

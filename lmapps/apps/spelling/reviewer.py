@@ -7,17 +7,19 @@ import numpy as np
 
 from lmapps.apps.spelling.candidates import Proposer
 from lmapps.apps.spelling.correction import Alternative
-from lmapps.apps.spelling.english_features import english_features
+from lmapps.apps.spelling.english_features import english_features, is_foreign
 from lmapps.apps.spelling.features import Features, general_features, spellings
 from lmapps.apps.spelling.judge import built_in_judge
 from lmapps.apps.spelling.language import Language
 from lmapps.apps.spelling.passage import Case, Passage
 from lmapps.apps.spelling.shortlist import Shortlist, shortlist
 from lmapps.apps.spelling.writing import Writer
-from lmapps.support.arrays import Floats, run_starts
+from lmapps.support.arrays import Flags, Floats, run_starts
 
 LOWEST_ALTERNATIVE = 0.002
 SUSPICION = 0.25
+_EVERYDAY_SIZE = 50
+_FEWEST_STRANGERS = 3
 
 
 class Verdict(NamedTuple):
@@ -53,7 +55,9 @@ class Reviewer:
     def verdicts(self, listed: Shortlist, confidences: Floats, threshold: float) -> list[Verdict]:
         """Return, in order, the stretches whose best reading reaches `threshold`. None overlap."""
         candidates, passage = listed.candidates, listed.passage
-        passing = np.flatnonzero(confidences >= threshold)
+        passing = np.flatnonzero(
+            (confidences >= threshold) & ~self._is_abroad(listed, confidences)[candidates.positions]
+        )
         taken: set[int] = set()
         verdicts = []
         writer = Writer(self.language, listed)
@@ -74,12 +78,32 @@ class Reviewer:
                 )
         return sorted(verdicts)
 
+    def _is_abroad(self, listed: Shortlist, confidences: Floats) -> Flags:
+        """Flag the words of sentences that would not be English even once corrected."""
+        passage, lexicon = listed.passage, self.language.lexicon
+        if not self.language.is_english or self.language.channel.is_for_scans:
+            return np.zeros(len(passage), np.bool_)
+        is_english = (
+            listed.is_listed
+            & ~is_foreign(lexicon, listed.words)
+            & (lexicon.sizes[listed.words] <= _EVERYDAY_SIZE)
+        )
+        is_english |= np.bincount(listed.candidates.positions, confidences, len(passage)) > 0.5
+        counts = (
+            (passage.cases == Case.LOWER) & listed.is_open & (passage.ends - passage.starts > 1)
+        )
+        strangers, words = (
+            np.bincount(passage.sentences, flags) for flags in (counts & ~is_english, counts)
+        )
+        is_abroad: Flags = (strangers >= _FEWEST_STRANGERS) & (2 * strangers > words)
+        return is_abroad[passage.sentences]
+
     def doubts(
         self, listed: Shortlist, confidences: Floats, made: list[Verdict]
     ) -> tuple[list[Verdict], set[str]]:
         """Return the suspected typos that `made` does not cover, and the other unlisted words."""
         passage = listed.passage
-        is_left = listed.is_open & ~listed.is_listed
+        is_left = listed.is_open & ~listed.is_listed & ~self._is_abroad(listed, confidences)
         for start, end, _ in made:
             is_left[slice(*passage.starts.searchsorted(np.array([start, end], np.int32)))] = False
         is_eligible = is_left[listed.candidates.positions] & (listed.candidates.spans == 1)

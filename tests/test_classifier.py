@@ -219,10 +219,7 @@ def test_a_thousand_classes():
 
 def test_explanations_add_up_to_the_decision(fitted):
     text = "w1 c2x1 w2 c2x3 c0x1"
-    assert {reason.ngram for reason in fitted.explain(text, 99) if reason.kind == "words"} >= {
-        "c2x1",
-        "c2x3",
-    }
+    assert {reason.ngram for reason in fitted.explain(text, 2)} == {"c2x1", "c2x3"}
     ensemble, pair = fitted.model_, np.array([2, 0])
     leads = (
         view.contributions(text, weights, pair)[1].sum()

@@ -56,7 +56,8 @@ def unpack(path: PathLike) -> NgramModel:
     packed = Archive.open(path, PACKED_KIND)
     bounds, fanouts, codes = (packed.arrays[name] for name in ("bounds", "fanouts", "codes"))
     families = np.append(bounds[1], fanouts)
-    totals = offsets(packed.arrays["gaps"])
+    totals = np.zeros(len(codes) + 1, np.int32)  # they wrap around, but their differences are exact
+    np.cumsum(packed.arrays["gaps"], out=totals[1:])
     words = totals[1:] - np.repeat(totals[offsets(families)[:-1]], families)
     trie = Trie.of(bounds, words, fanouts)
     log_probs = np.where(codes == _ZERO_CODE, -np.inf, codes / np.float32(-_STEPS))

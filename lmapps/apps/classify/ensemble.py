@@ -1,5 +1,7 @@
 """A fitted classifier: views of a text, and how much each one's scores count."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,16 +14,17 @@ from lmapps.apps.classify.linear import Linear
 from lmapps.apps.classify.ngrams import NgramIndex, batches
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.threads import parallel_map
+from lmapps.text.vocabulary import END
 
 # Evidence grows more slowly than a text does, since its n-grams are not independent. So a view
 # offers its log-likelihood divided by each of these powers of the length, and then its margin.
 LENGTH_POWERS = np.array([0.0, 0.5, 1.0])
+_MOST_REASONS = 200
+_WORD = re.compile(r" *[^ ]{1,20}")
 
 
 class Reason(NamedTuple):
     ngram: str
-    kind: str
-    """Either words or characters."""
     weight: float
     """What it adds to the log odds of the prediction against the runner-up."""
 
@@ -63,6 +66,29 @@ class View:
             leads[features > 0] += weights[-1] * vector.data[:-1] * margins
         return rows, leads
 
+    def reasons(self, text: str, weights: Floats, pair: Ints) -> list[Reason]:
+        rows, leads = self.contributions(text, weights, pair)
+        if self.index.reading.tokenizer.name == "char":
+            found = self._by_word(text, dict(zip(rows.tolist(), leads.tolist(), strict=True)))
+            return list(map(Reason._make, found.items()))
+        leads[rows % len(self.index.trie) <= END] = 0  # every text has the markers
+        strongest = np.argsort(-np.abs(leads), kind="stable")[:_MOST_REASONS]
+        return [Reason(self.index.spelled(rows[at]), float(leads[at])) for at in strongest]
+
+    def _by_word(self, text: str, leads: dict[int, float]) -> dict[str, float]:
+        """Single letters explain little, so credit each character n-gram to the word it ends in."""
+        reading = self.index.reading
+        rows = np.array(self.index.trie.walk(self.encode([text])))[:, 1:]
+        uses = Counter(rows.ravel().tolist())
+        shares = [
+            sum(leads[row] / uses[row] for row in column if row >= 0) for column in rows.T.tolist()
+        ]
+        totals: dict[str, float] = defaultdict(float)
+        spelled = reading.tokenizer.join(reading.tokenizer.tokens(text[: reading.length]))
+        for word in _WORD.finditer(spelled):
+            totals[word[0].strip()] += sum(shares[word.start() : word.end()])
+        return totals
+
 
 @dataclass(frozen=True)
 class Ensemble:
@@ -98,14 +124,10 @@ class Ensemble:
         return entropies
 
     def explain(self, text: str, top: int) -> list[Reason]:
-        pair, reasons = np.argsort(-self.scores([text])[0], kind="stable")[:2], []
+        pair = np.argsort(-self.scores([text])[0], kind="stable")[:2]
+        totals: dict[str, float] = defaultdict(float)
         for view, weights in zip(self.views, self.weights, strict=True):
-            rows, leads = view.contributions(text, weights, pair)
-            kind = "characters" if view.index.reading.tokenizer.name == "char" else "words"
-            best = np.argsort(-leads, kind="stable")[:top]
-            reasons += [
-                Reason(view.index.spelled(rows[at]), kind, float(leads[at]))
-                for at in best
-                if leads[at] > 0
-            ]
-        return sorted(reasons, key=lambda reason: -reason.weight)[:top]
+            for ngram, weight in view.reasons(text, weights, pair):
+                totals[ngram] += weight
+        ranked = sorted(totals.items(), key=lambda reason: -reason[1])[:top]
+        return [Reason(ngram, weight) for ngram, weight in ranked if weight > 0]

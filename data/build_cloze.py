@@ -63,7 +63,7 @@ def read_corpus() -> tuple[Vocabulary, np.ndarray, np.ndarray, np.ndarray]:
 
 
 def save(network: Network, vocabulary: Vocabulary) -> None:
-    arrays = {"vocabulary": np.frombuffer(bytes(vocabulary), np.uint8)}
+    arrays = {"vocabulary": vocabulary.as_array()}
     for name, layer in network.named_children():
         values = layer.weight.detach().numpy()
         if isinstance(layer, nn.Linear):

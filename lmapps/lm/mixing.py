@@ -89,8 +89,7 @@ class Mixture:
 
     def _fit(self, heldout: Text) -> Floats:
         first = self.models[0]
-        prepared = b"".join(first.tokenizer.prepare(heldout))
-        ids = self.vocabulary.encode(prepared, first.sentence_markers)
+        ids = first.tokenizer.encode(heldout, self.vocabulary, first.sentence_markers)
         if not (ids > END).any():
             raise InputError("the held-out text has no words")
         return fit_weights(np.array([part.of_stream(ids)[ids != START] for part in self.parts]))

@@ -99,7 +99,7 @@ class NgramModel(LanguageModel):
         return {"order": self.order, **self._settings(), **sizes}
 
     def archive(self) -> Archive:
-        spelling = np.frombuffer(bytes(self.vocabulary), np.uint8)
+        spelling = self.vocabulary.as_array()
         return Archive(KIND, self._settings(), {"vocabulary": spelling, **self.table.arrays})
 
     def _settings(self) -> dict[str, Any]:

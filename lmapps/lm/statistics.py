@@ -94,7 +94,7 @@ class CorpusStatistics:
         return result
 
     def _unseen_shares(self, heldout: Text) -> list[float | None]:
-        ids = self.vocabulary.encode(b"".join(self.tokenizer.prepare(heldout)), with_ends=False)
+        ids = self.tokenizer.encode(heldout, self.vocabulary, with_ends=False)
         places = np.arange(len(ids))
         words_so_far = places - np.maximum.accumulate(np.where(ids == START, places, 0))
         shares = []

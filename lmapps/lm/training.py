@@ -80,8 +80,7 @@ class Training:
         if not ngrams.counts[UNKNOWN : len(vocabulary)].any():
             raise InputError("the corpus has no words")
         if self.heldout is not None:
-            blocks = self.text_tokenizer.prepare(self.heldout)
-            heldout = vocabulary.encode(b"".join(blocks), ngrams.sentence_markers)
+            heldout = self.text_tokenizer.encode(self.heldout, vocabulary, ngrams.sentence_markers)
             if not (heldout > END).any():
                 raise InputError("the held-out text has no words")
             settings = replace(settings, heldout=heldout)

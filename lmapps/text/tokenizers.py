@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import Text, documents
 from lmapps.text.normalizers import Normalizer, normalizer
-from lmapps.text.vocabulary import SPECIAL_WORDS, START, to_bytes
+from lmapps.text.vocabulary import SPECIAL_WORDS, START, Vocabulary, to_bytes
 from lmapps.text.words import ABBREVIATIONS, find_words, spell_out
 
 VISIBLE_SPACE = "▁"
@@ -110,6 +111,10 @@ class Tokenizer:
                 yield from parallel_map(self.prepare_block, blocks)
             else:
                 yield from map(self.prepare_block, blocks)
+
+    def encode(self, text: Text, vocabulary: Vocabulary, with_ends: bool) -> Ints:
+        """Return all of `text` as one stream of ids."""
+        return vocabulary.encode(b"".join(self.prepare(text)), with_ends)
 
     def prepare_block(self, lines: str, by_line: bool = False) -> bytes:
         """Prepare whole lines. With `by_line`, each is a sentence, whatever the tokenizer."""

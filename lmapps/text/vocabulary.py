@@ -62,6 +62,10 @@ class Vocabulary:
     def __bytes__(self) -> bytes:
         return self.spelling[: self._used].tobytes()
 
+    def as_array(self) -> Ints:
+        """Return the words in the form that an archive holds."""
+        return np.frombuffer(bytes(self), np.uint8)
+
     def __len__(self) -> int:
         return self._size
 

@@ -88,13 +88,8 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
             model.add(texts, numbers, weights)
             model.ensemble  # noqa: B018 (smooth now, so that any error comes from `fit`)
         else:
-            characters = Reading(
-                Tokenizer(
-                    "char", reading.tokenizer.normalize if self.normalize == "none" else "lower"
-                ),
-                self.char_order,
-                length=CHARACTERS_READ,
-            )
+            letters = Tokenizer("char", "none" if self.normalize == "none" else "lower")
+            characters = Reading(letters, self.char_order, length=CHARACTERS_READ)
             readings = [reading, characters] if self.char_order else [reading]
             model = fit_combined(readings, texts, numbers, weights, len(classes), self.C)
         self.classes_, self.model_ = classes, model
@@ -168,7 +163,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
             )
         if not self.C > 0:
             raise InputError(f"C must be above 0, not {self.C}")
-        Training(self.char_order or 1)
+        Training(self.char_order or 1)  # only to check that order
         training = Training(
             self.order,
             self.smoothing or "absolute",

@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from scipy.sparse import csr_array
 
 from lmapps.apps.classify.class_models import ClassModels
@@ -32,7 +31,7 @@ def save(
     for number, view in enumerate(ensemble.views):
         models, steps = view.models, view.models.steps
         own = {
-            "vocabulary": np.frombuffer(bytes(view.index.vocabulary), np.uint8),
+            "vocabulary": view.index.vocabulary.as_array(),
             **view.index.trie.arrays,
             **{"steps": steps.data, "classes": steps.indices, "first_step": steps.indptr},
             **{"bases": models.bases, "shared": models.shared},

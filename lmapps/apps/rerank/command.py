@@ -82,9 +82,7 @@ def rerank(
     tuning = reranker.tune(lists)
     tuning.weights.save(output)
     if output_format == "json":
-        console.show_json(
-            {name: each and each._asdict() for name, each in tuning.report._asdict().items()}
-        )
+        console.show_json({name: each._asdict() for name, each in tuning.report._asdict().items()})
     console.tell(f"cross-validated {tuning.report}")
     console.tell(
         f"wrote {output}"

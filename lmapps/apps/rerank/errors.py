@@ -45,17 +45,16 @@ class Report(NamedTuple):
 
     before: Interval
     after: Interval
-    oracle: Interval | None
+    oracle: Interval
     removed: Interval
 
     @classmethod
     def of(cls, tables: Sequence[Ints]) -> "Report":
-        lengths, before, after, *oracle = np.vstack(tables).T
-        rates = [ratio_interval(errors, lengths, 100) for errors in (before, after, *oracle)]
+        lengths, before, after, oracle = np.vstack(tables).T
         return cls(
-            rates[0],
-            rates[1],
-            rates[2] if oracle else None,
+            ratio_interval(before, lengths, 100),
+            ratio_interval(after, lengths, 100),
+            ratio_interval(oracle, lengths, 100),
             ratio_interval(before - after, before, 100),
         )
 
@@ -63,7 +62,6 @@ class Report(NamedTuple):
         shown = {
             name: f"{each.value:.2f}% ({each.low:.2f} to {each.high:.2f})"
             for name, each in self._asdict().items()
-            if each
         }
         removed = shown.pop("removed")
         rates = ", ".join(f"{name} {rate}" for name, rate in shown.items())

@@ -105,7 +105,7 @@ class Batch:
 
     def _reported(self, file: TextFile, reviews: Iterator[Review]) -> Iterator[Review]:
         for review in reviews:
-            for found in sorted(review.corrections + review.suspects, key=lambda each: each.start):
+            for found in review.findings:
                 self._show(file, found, is_suspect=found.confidence < self.corrector.threshold)
             yield review
 

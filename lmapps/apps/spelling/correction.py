@@ -41,6 +41,11 @@ class Review(NamedTuple):
     """Words that are in no word list, and do not look like typos of words that are."""
 
     @property
+    def findings(self) -> list[Correction]:
+        """The corrections and the suspects, in the order of the text."""
+        return sorted(self.corrections + self.suspects, key=lambda each: each.start)
+
+    @property
     def corrected(self) -> str:
         return apply(self.text, self.corrections, self.start)
 

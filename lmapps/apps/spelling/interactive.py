@@ -26,7 +26,7 @@ class Dialogue:
         """Return the corrections that the user wants. Quitting keeps those chosen so far."""
         chosen: list[Correction] = []
         for review in reviews:
-            for found in sorted(review.corrections + review.suspects, key=lambda each: each.start):
+            for found in review.findings:
                 if self.has_quit:
                     return chosen
                 if not personal_words([found.original]) <= self.added:

@@ -97,7 +97,7 @@ class Lexicon:
 
     def save(self, path: PathLike, credit: str) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        arrays["vocabulary"] = np.frombuffer(bytes(self.vocabulary), np.uint8)
+        arrays["vocabulary"] = self.vocabulary.as_array()
         Archive(KIND, {"credit": credit}, arrays).save(path)
 
     def alphabet(self) -> list[str]:

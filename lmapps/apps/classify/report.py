@@ -74,7 +74,7 @@ def _cell(value: Any) -> str:
 def show_evaluation(truth: list[str], predicted: list[str], as_json: bool) -> None:
     names = sorted({*truth, *predicted})
     figures = metrics.precision_recall_fscore_support(
-        truth, predicted, labels=names, zero_division=0
+        truth, predicted, labels=names, average=None, zero_division=0
     )
     keys = "precision", "recall", "f1", "support"
     by_class = {

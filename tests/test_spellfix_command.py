@@ -185,6 +185,19 @@ def test_copies_mirror_the_folder(cli):
     assert Path("d/a.txt").read_text() == WRONG
 
 
+def test_a_private_files_copy_is_private_while_it_is_written(cli, monkeypatch):
+    write("a.txt").chmod(0o600)
+    modes = []
+
+    def watch(file, texts):
+        modes.extend(path.stat().st_mode & 0o777 for path in Path("out").iterdir())
+        return map(file.encode, texts)
+
+    monkeypatch.setattr("lmapps.apps.spelling.report.encoded", watch)
+    assert cli("spellfix", "a.txt", "-o", "out").status == 0
+    assert [*modes, Path("out/a.txt").stat().st_mode & 0o777] == [0o600, 0o600]
+
+
 def test_interactive_choices(cli):
     text = "The secnd libary is closed untill the libary opens. We recieved the cak yesterdy.\n"
     path = write("a.txt", text)

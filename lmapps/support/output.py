@@ -13,10 +13,11 @@ PathLike = str | os.PathLike[str]
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+def atomic_write(path: PathLike, mode_of: PathLike | None = None) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only when complete.
 
     An existing file keeps its permissions and owner, and a symbolic link keeps pointing at it.
+    `mode_of` names a file whose permissions it takes instead, before anything is written.
     """
     if Path(path).exists() and not Path(path).is_file():  # a device or a pipe: nothing to replace
         with Path(path).open("wb") as device:
@@ -29,6 +30,8 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
             replacing = target.exists()
             if replacing:
                 _copy_ownership(target, draft)
+            if mode_of is not None:
+                shutil.copymode(mode_of, draft)
             yield file
             if replacing:  # the old contents must not go before the new are on disk
                 file.flush()
@@ -53,9 +56,9 @@ def _copy_ownership(source: Path, copy: Path) -> None:
 
 
 @contextmanager
-def text_output(path: PathLike) -> Iterator[BinaryIO]:
+def text_output(path: PathLike, mode_of: PathLike | None = None) -> Iterator[BinaryIO]:
     """Like `atomic_write`, but compress when the name ends in `.gz`."""
-    with atomic_write(path) as file:
+    with atomic_write(path, mode_of) as file:
         if os.fspath(path).lower().endswith(".gz"):
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
                 yield cast(BinaryIO, compressed)

@@ -1,7 +1,6 @@
 """Run the corrector over files, in one of the command's modes."""
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -126,9 +125,8 @@ class Batch:
     def _copy(self, file: TextFile, reviews: Iterator[Review]) -> None:
         target = self.copies[file.path]
         target.parent.mkdir(parents=True, exist_ok=True)
-        with text_output(target) as output:
+        with text_output(target, mode_of=file.path) as output:
             output.writelines(report.encoded(file, (review.corrected for review in reviews)))
-        shutil.copymode(file.path, target)
 
 
 def plan_copies(

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.spelling_score import gold_spans, read_records, real_words, score, words
+from benchmarks.spelling_score import gold_spans, read_records, real_words, score
 from benchmarks.timing import heading, row
 from lmapps import SpellCorrector
+from lmapps.apps.spelling.scoring import words
 
 BANDS = ((0.6, 0.75), (0.75, 0.85), (0.85, 0.95), (0.95, 1))
 

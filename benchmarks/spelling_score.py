@@ -1,19 +1,13 @@
-"""Score corrected text against gold corrections, edit by edit.
+"""Score a corrector on labelled records, with the figures that its peers are compared on."""
 
-Case, punctuation and hyphen-versus-space are ignored; apostrophes inside a word and split or
-joined words count. A wrong fix of a real error lowers both precision and recall.
-"""
-
-import re
 from collections import Counter
 from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from lmapps.metrics.alignment import edits
+from lmapps.apps.spelling.scoring import WORD, changes, words
 from lmapps.text.files import TextFile
 
-WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 REAL_WORDS = Path("/usr/share/dict/american-english")  # Debian's wamerican
 
 
@@ -34,16 +28,12 @@ def real_words() -> set[str]:
     return {word.lower() for word in TextFile(REAL_WORDS).lines()}
 
 
-def words(text: str) -> list[str]:
-    return [word.lower().replace("’", "'") for word in WORD.findall(text)]
-
-
 def gold_spans(records: Sequence[Record]) -> dict[tuple[int, int], str]:
     """Return what each wrong stretch should be, by offsets into the records as paragraphs."""
     gold, base = {}, 0
     for record in records:
         spans = [match.span() for match in WORD.finditer(record.source)]
-        for start, end, new in edits(words(record.source), words(record.target)):
+        for start, end, new in changes(record.source, record.target):
             if start < end:
                 gold[base + spans[start][0], base + spans[end - 1][1]] = " ".join(new)
         base += len(record.source) + 2
@@ -55,7 +45,7 @@ def score(records: Sequence[Record], outputs: Sequence[str], lexicon: Set[str]) 
     n: Counter[str] = Counter()
     for record, output in zip(records, outputs, strict=True):
         source = words(record.source)
-        gold, made = (set(edits(source, words(text))) for text in (record.target, output))
+        gold, made = (changes(record.source, text) for text in (record.target, output))
         wrong = {i for edit in gold for i in range(edit.start, edit.end)}
         n["words"] += len(source)
         n["changes"] += len(made)

@@ -12,9 +12,9 @@ import click
 import jamspell
 from symspellpy import SymSpell, Verbosity
 
-from benchmarks.spelling_score import WORD
 from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import SpellCorrector
+from lmapps.apps.spelling.scoring import WORD
 
 ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef f(x): return x + 1\nf(1)\n"
 PAGE = 3000

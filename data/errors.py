@@ -9,15 +9,8 @@ from functools import cache
 from benchmarks.spelling_score import Record
 from data import build_lexicon, respelling, word_lists
 from lmapps.apps.spelling.lexicon import Partner
+from lmapps.apps.spelling.mistyping import slip
 
-KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-NEIGHBOURS = {
-    key: "".join(
-        other[max(column - 1, 0) : column + 2] for other in KEYBOARD[max(row - 1, 0) : row + 2]
-    ).replace(key, "")
-    for row, keys in enumerate(KEYBOARD)
-    for column, key in enumerate(keys)
-}
 OTHER_LANGUAGES = (*build_lexicon.FOREIGN_LANGUAGES, "fi", "tr", "id", "ro", "cs", "hu", "nb", "ca")
 _WORD = re.compile(r"(?<![\w'’/.@-])[A-Za-z][a-z]*(?:['’][a-z]+)?(?![\w'’/@-]|\.\w)")
 
@@ -41,21 +34,6 @@ def _written_for(kind: int) -> dict[str, list[str]]:
             if meanings[meant] == kind and _zipf(typed) > 2.5:
                 found[meant].append(typed)
     return dict(found)
-
-
-def slip(word: str, rng: random.Random) -> str:
-    if rng.random() > len(word) / 8 or len(word) < 2:
-        return word
-    at = rng.randrange(len(word)) if rng.random() < 0.3 else rng.randrange(1, len(word))
-    before, letter, after = word[:at], word[at], word[at + 1 :]
-    near = rng.choice(NEIGHBOURS.get(letter, letter) if rng.random() < 0.7 else "aeiouytnsrl")
-    slips = (
-        before + after,
-        before + near + after,
-        before + letter * 2 + after,
-        before + letter + near + after,
-    )
-    return rng.choices([*slips, before + after[:1] + letter + after[1:]], (40, 17, 8, 13, 22))[0]
 
 
 def misspelling(word: str, rng: random.Random) -> str:

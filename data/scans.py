@@ -17,6 +17,8 @@ from data.packages import WORK
 SCANS = WORK / "scans"
 PAGES, LINES, COLUMNS, SIZE = 200, 30, 60, 40
 FONTS = ("C059-Roman", "C059-Italic", "NimbusRoman-Regular", "P052-Roman", "URWBookman-Light")
+Scales = tuple[float, float]
+"""The range of sizes to which a page is shrunk."""
 
 
 def held_out_prose() -> list[str]:
@@ -42,14 +44,14 @@ def pages() -> Iterator[list[str]]:
     return (lines[start : start + LINES] for start in random.Random(0).sample(starts, PAGES))
 
 
-def worn(lines: list[str], font: Path, rng: np.random.Generator) -> Image.Image:
+def worn(lines: list[str], font: Path, rng: np.random.Generator, scales: Scales) -> Image.Image:
     """Return a page with uneven ink, blur, grain and too few pixels."""
     page = Image.new("L", (int(COLUMNS * SIZE * 0.62), int((LINES + 2) * SIZE * 1.3)), 255)
     draw, face = ImageDraw.Draw(page), ImageFont.truetype(font, SIZE)
     for number, line in enumerate(lines, 1):
         draw.text((SIZE, number * SIZE * 1.3), line, font=face, fill=0)
     page = page.filter(ImageFilter.GaussianBlur(rng.uniform(1.0, 2.0)))
-    scale = rng.uniform(0.33, 0.5)
+    scale = rng.uniform(*scales)
     page = page.resize(
         (int(page.width * scale), int(page.height * scale)), Image.Resampling.BILINEAR
     )
@@ -59,18 +61,24 @@ def worn(lines: list[str], font: Path, rng: np.random.Generator) -> Image.Image:
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
 
 
+def scan(
+    lines: list[str], stem: Path, rng: np.random.Generator, scales: Scales = (0.33, 0.5)
+) -> None:
+    """Write a worn page, its true text, and Tesseract's text and hOCR, under this name."""
+    folder = packages.debian("fonts-urw-base35") / "usr/share/fonts/opentype/urw-base35"
+    worn(lines, folder / f"{rng.choice(FONTS)}.otf", rng, scales).save(stem.with_suffix(".png"))
+    options = "--psm", "6", "--dpi", "150", "-c", "lstm_choice_mode=2", "txt", "hocr"
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    subprocess.run(
+        ["tesseract", stem.with_suffix(".png"), stem, *options], env=environment, check=True
+    )
+    stem.with_suffix(".gt.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
 def main() -> None:
     SCANS.mkdir(exist_ok=True)
-    folder = packages.debian("fonts-urw-base35") / "usr/share/fonts/opentype/urw-base35"
     for number, lines in enumerate(pages()):
-        stem, rng = SCANS / f"page{number:03}", np.random.default_rng(number)
-        worn(lines, folder / f"{rng.choice(FONTS)}.otf", rng).save(stem.with_suffix(".png"))
-        options = "--psm", "6", "--dpi", "150", "-c", "lstm_choice_mode=2", "txt", "hocr"
-        environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
-        subprocess.run(
-            ["tesseract", stem.with_suffix(".png"), stem, *options], env=environment, check=True
-        )
-        stem.with_suffix(".gt.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        scan(lines, SCANS / f"page{number:03}", np.random.default_rng(number))
 
 
 if __name__ == "__main__":

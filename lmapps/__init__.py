@@ -8,10 +8,12 @@ if TYPE_CHECKING:
     from lmapps.apps.rerank.reranker import Reranker
     from lmapps.apps.spelling.correction import Correction
     from lmapps.apps.spelling.corrector import SpellCorrector
+    from lmapps.evaluation.running import evaluate
     from lmapps.lm.cache import CacheModel
     from lmapps.lm.loading import load
     from lmapps.lm.mixing import mix
     from lmapps.lm.model import NgramModel
+    from lmapps.lm.neural.model import NeuralModel
     from lmapps.lm.scorer import Scorer
     from lmapps.support.errors import InputError
 
@@ -20,10 +22,12 @@ __all__ = [
     "Correction",
     "InputError",
     "LanguageModelClassifier",
+    "NeuralModel",
     "NgramModel",
     "Reranker",
     "Scorer",
     "SpellCorrector",
+    "evaluate",
     "load",
     "mix",
 ]
@@ -34,10 +38,12 @@ _HOMES = {
     "Correction": "apps.spelling.correction",
     "InputError": "support.errors",
     "LanguageModelClassifier": "apps.classify.classifier",
+    "NeuralModel": "lm.neural.model",
     "NgramModel": "lm.model",
     "Reranker": "apps.rerank.reranker",
     "Scorer": "lm.scorer",
     "SpellCorrector": "apps.spelling.corrector",
+    "evaluate": "evaluation.running",
     "load": "lm.loading",
     "mix": "lm.mixing",
 }

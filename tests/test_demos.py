@@ -34,3 +34,20 @@ def test_the_page_improves(lines_of):
     readings = [[word for line in lines[at::3] for word in line.split()[2:]] for at in (1, 2)]
     before, after = word_errors([truth, truth], readings)
     assert after < before
+
+
+def test_the_tour_shows_what_it_teaches(lines_of):
+    lines = lines_of("tour")
+    assert sum(line.startswith("## ") for line in lines) == 9
+    (bigrams, _), (_, perplexities) = (
+        [
+            [float(cell) for cell in line.split()[1:]]
+            for line in lines
+            if line.startswith(f"{name} ")
+        ]
+        for name in ("mle", "kneser-ney")
+    )
+    assert bigrams[0] > bigrams[1] == bigrams[2] == 0
+    assert perplexities == sorted(perplexities, reverse=True)
+    assert "I got a letter form my frend. -> I got a letter from my friend." in lines
+    assert "The Queen shouted at the Hatter. -> Carroll" in lines

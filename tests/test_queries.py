@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lmapps import CacheModel, InputError, NgramModel, Scorer, mix
-from lmapps.lm.mixing import Mixture, fit_weights
+from lmapps.lm.mixing import fit_weights, interpolate
 from lmapps.text import files
 from tests.conftest import zipf_lines
 from tests.test_smoothing import LINES, UNSEEN, assert_sums_to_one, train
@@ -75,7 +75,7 @@ def test_a_mixture_is_exact_on_listed_ngrams_and_sums_to_one():
 
 def test_fitted_weights_favour_the_matching_model():
     other = [line.replace("w", "v") for line in LINES]
-    weights = Mixture([train(), train(other)]).weights(UNSEEN * 3 + other[:40], None)
+    weights = interpolate([train(), train(other)], UNSEEN * 3 + other[:40], None).weights
     assert weights == pytest.approx([0.75, 0.25], abs=0.06)
 
 

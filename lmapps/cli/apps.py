@@ -9,16 +9,18 @@ from lmapps.console import format_option, show, show_json, tell
 @click.command()
 @format_option
 def apps(output_format: str) -> None:
-    """List the installed applications and their commands.
+    """List the installed applications, with their commands and evaluation tasks.
 
     Example: lmapps apps
     """
     working, broken = plugin.installed()
     for name, application in working.items():
-        commands = [command.name for command in application.commands]
+        commands, has_task = [each.name for each in application.commands], bool(application.task)
         if output_format == "json":
-            show_json({"name": name, "summary": application.summary, "commands": commands})
+            summary = application.summary
+            show_json({"name": name, "summary": summary, "commands": commands, "task": has_task})
         else:
-            show(f"{name}: {application.summary} ({', '.join(commands)})")
+            offers = ", ".join([*commands, *["an evaluation task"] * has_task])
+            show(f"{name}: {application.summary} ({offers})")
     for name, problem in broken.items():
-        tell(f"the application {name} cannot be loaded: {problem}")
+        tell(plugin.complaint(name, problem))

@@ -1,4 +1,4 @@
-"""Commands that write a model."""
+"""Commands that make a model from other models."""
 
 from typing import Any
 
@@ -6,55 +6,16 @@ import click
 
 from lmapps import console
 from lmapps.console import NumberList
-from lmapps.lm.model import NgramModel
-from lmapps.lm.smoothing import SMOOTHERS
+from lmapps.lm.loading import load, load_stored
+from lmapps.lm.stored import StoredModel
 from lmapps.text.files import TextFile
-from lmapps.text.tokenizers import SPLITTERS
 
 
-def _report(model: NgramModel, output: str, output_format: str, **more: Any) -> None:
+def report_written(model: StoredModel, output: str, output_format: str, **more: Any) -> None:
     if output_format == "json":
         console.show_json({"path": output, **model.description(), **more})
     else:
-        sizes = f"{len(model.vocabulary):,} words, {len(model.table.trie):,} n-grams"
-        console.tell(f"wrote {output}: order {model.order}, {sizes}")
-
-
-@click.command()
-@click.argument("corpus", nargs=-1, required=True)
-@console.output_option("MODEL")
-@click.option("--order", default=3, show_default=True, help="The longest n-gram.")
-@click.option("--smoothing", type=click.Choice(SMOOTHERS), default="kneser-ney", show_default=True)
-@click.option("--tokenizer", type=click.Choice(SPLITTERS), help="[default: words]")
-@console.normalize_option
-@click.option("--min-count", default=1, help="Words seen less often become <unk>.")
-@click.option("--vocabulary", metavar="FILE", type=TextFile, help="Other words become <unk>.")
-@click.option("--unk-first", is_flag=True, help="Each word's first occurrence becomes <unk>.")
-@click.option("--heldout", metavar="FILE", type=TextFile, help="Fit interpolation weights on this.")
-@click.option("--alpha", type=float, help="What additive smoothing adds.  [default: 0.01]")
-@click.option("--discount", type=float, help="A fixed discount, in place of estimated ones.")
-@click.option("--lambdas", type=NumberList(float), help="Fixed weights, from unigram up.")
-@click.option("--buckets/--no-buckets", default=None, help="Fit weights by the context's count.")
-@click.option("--sentence-markers/--no-sentence-markers", default=True, help="Use <s> and </s>.")
-@click.option(
-    "--prune", type=NumberList(int), default="0", help="Drop counts up to these, by order."
-)
-@click.option("--prune-entropy", default=0.0, help="Drop n-grams worth less than this, as 1e-7.")
-@click.option(
-    "--counts", is_flag=True, help="CORPUS is count files: an n-gram and its count a line."
-)
-@console.format_option
-def train(corpus: tuple[str, ...], output: str, output_format: str, **options: Any) -> None:
-    """Train an n-gram model on files or folders of text.
-
-    Example: lmapps train books/ -o books.lm --order 4
-    """
-    files = console.text_files(corpus)
-    others = filter(None, (options["vocabulary"], options["heldout"]))
-    console.check_output(output, [*files, *others])
-    model = NgramModel.train(files, **options)
-    model.save(output)
-    _report(model, output, output_format)
+        console.tell(f"wrote {output}: {repr(model)[1:-1]}")
 
 
 @click.command()
@@ -74,21 +35,20 @@ def mix(
     normalize: str | None,
     output_format: str,
 ) -> None:
-    """Merge models into one, weighted to predict held-out text best.
+    """Mix models into one, weighted to predict held-out text best.
 
     Example: lmapps mix english mine.lm --heldout sample.txt -o both.lm
     """
-    from lmapps.lm.mixing import Mixture
+    from lmapps.lm.mixing import interpolate, merged
 
     console.check_output(output, [heldout] if heldout else [])
-    mixture = Mixture([NgramModel.load(path, tokenizer, normalize) for path in models])
-    shares = mixture.weights(heldout, weights)
-    model = mixture.merge(shares)
+    mixture = interpolate([load(path, tokenizer, normalize) for path in models], heldout, weights)
+    model, shares = merged(mixture), mixture.weights
     model.save(output)
     if output_format == "text":
         for path, share in zip(models, shares, strict=True):
             console.show(f"{share:.4f}\t{path}")
-    _report(model, output, output_format, weights=shares.tolist())
+    report_written(model, output, output_format, weights=shares.tolist())
 
 
 @click.command()
@@ -105,6 +65,6 @@ def convert(
     Example: lmapps convert books.lm books.arpa.gz
     """
     console.check_output(output, [])
-    loaded = NgramModel.load(model, tokenizer, normalize)
+    loaded = load_stored(model, tokenizer, normalize)
     loaded.save(output)
-    _report(loaded, output, output_format)
+    report_written(loaded, output, output_format)

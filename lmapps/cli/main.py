@@ -5,7 +5,6 @@ import io
 import os
 import signal
 import sys
-from pkgutil import resolve_name
 from typing import NoReturn
 
 import click
@@ -19,8 +18,8 @@ from lmapps.support.errors import InputError
 BAD_INPUT, INTERRUPTED = 2, 130
 
 CORE_COMMANDS = [
-    Command("train", "Train a language model on text.", "lmapps.cli.build:train"),
-    Command("mix", "Merge several models into one.", "lmapps.cli.build:mix"),
+    Command("train", "Train a language model on text.", "lmapps.cli.train:train"),
+    Command("mix", "Mix several models into one.", "lmapps.cli.build:mix"),
     Command("convert", "Convert a model to or from ARPA.", "lmapps.cli.build:convert"),
     Command("info", "Describe a model.", "lmapps.cli.query:info"),
     Command(
@@ -29,6 +28,8 @@ CORE_COMMANDS = [
     Command("score", "Give each line its log10 probability.", "lmapps.cli.query:score"),
     Command("predict", "List the likeliest next words.", "lmapps.cli.query:predict"),
     Command("generate", "Sample sentences from a model.", "lmapps.cli.query:generate"),
+    Command("neighbours", "List the words most like a word.", "lmapps.cli.query:neighbours"),
+    Command("evaluate", "Compare models on perplexity and tasks.", "lmapps.cli.evaluate:evaluate"),
     Command("stats", "Count a corpus's words and n-grams.", "lmapps.cli.corpus:stats"),
     Command("split", "Split a corpus into training and test parts.", "lmapps.cli.corpus:split"),
     Command("apps", "List the installed applications.", "lmapps.cli.apps:apps"),
@@ -49,14 +50,17 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         core = {command.name: command for command in CORE_COMMANDS}
         found = core.get(cmd_name) or self._commands().get(cmd_name)
-        try:
-            return resolve_name(found.target) if found else None
-        except Exception as error:
-            raise InputError(f"the {cmd_name} command cannot be loaded: {error}") from error
+        if not found:
+            return None
+        if not isinstance(command := plugin.resolve(found.target), click.Command):
+            raise InputError(f"{found.target} is not a click command")
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, each.summary) for name, each in self._commands().items()])
+        for name, problem in plugin.installed()[1].items():
+            tell(plugin.complaint(name, problem))
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

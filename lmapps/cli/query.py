@@ -9,8 +9,9 @@ import numpy as np
 
 from lmapps import console
 from lmapps.lm.base import LanguageModel
-from lmapps.lm.loading import load
-from lmapps.lm.model import NgramModel
+from lmapps.lm.loading import load, load_stored
+from lmapps.lm.neural.model import NeuralModel
+from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 
 
@@ -36,11 +37,11 @@ def info(model: str, output_format: str) -> None:
 
     Example: lmapps info books.lm
     """
-    description = NgramModel.load(model).description()
+    description = load_stored(model).description()
     if output_format == "json":
         console.show_json(description)
         return
-    sizes = [(f"{order}-grams", size) for order, size in enumerate(description.pop("ngrams"), 1)]
+    sizes = [(f"{n}-grams", size) for n, size in enumerate(description.pop("ngrams", []), 1)]
     console.show_table(
         [(key.replace("_", " "), value) for key, value in description.items()] + sizes
     )
@@ -119,11 +120,31 @@ def predict(context: str, model: LanguageModel, top: int, output_format: str) ->
 
     Example: lmapps predict "once upon a" --top 3
     """
-    for word, log_prob in model.predict(context, top):
+    _show_words(model.predict(context, top), "score", output_format)
+
+
+def _show_words(words: list[tuple[str, float]], key: str, output_format: str) -> None:
+    for word, value in words:
         if output_format == "json":
-            console.show_json({"word": word, "score": log_prob})
+            console.show_json({"word": word, key: value})
         else:
-            console.show(f"{word}\t{log_prob:.4f}")
+            console.show(f"{word}\t{value:.4f}")
+
+
+@click.command()
+@click.argument("word")
+@click.option("--model", metavar="PATH", required=True, help="A neural model.")
+@click.option("--top", type=click.IntRange(1), default=10, show_default=True)
+@console.format_option
+def neighbours(word: str, model: str, top: int, output_format: str) -> None:
+    """List the words that a neural model finds most like WORD, with their cosines.
+
+    Example: lmapps neighbours monday --model news.neural
+    """
+    loaded = load(model)
+    if not isinstance(loaded, NeuralModel):
+        raise InputError(f"{model}: only a neural model has embeddings; see lmapps train --neural")
+    _show_words(loaded.neighbours(word, top), "similarity", output_format)
 
 
 @click.command()

@@ -15,7 +15,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import Text
 from lmapps.text.tokenizers import Tokenizer, tokens_of
-from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
+from lmapps.text.vocabulary import END, NO_WORD, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
 
 Context = str | Sequence[str]
 """Plain text, or tokens as the vocabulary spells them."""
@@ -79,13 +79,10 @@ class LanguageModel(ABC):
 
     def log_prob(self, word: str, context: Context = "") -> float:
         """Return log10 P(word | context). Begin `context` with `<s>` for a sentence's start."""
-        tokens = [word] if word in self.vocabulary else self.tokenizer.tokens(word)
-        if len(tokens) != 1:
-            raise InputError(f"{word!r} is {len(tokens)} tokens to this model, not one")
-        ids = self.vocabulary.ids(tokens, missing=UNKNOWN)
-        if ids[0] == START:
+        word_id = self._word_id(word)
+        if word_id == START:
             return -np.inf
-        return float(self.stream_log_probs(np.append(self._context_ids(context), ids))[-1])
+        return float(self.stream_log_probs(np.append(self._context_ids(context), word_id))[-1])
 
     def probability(self, word: str, context: Context = "") -> float:
         return float(10 ** self.log_prob(word, context))
@@ -180,3 +177,17 @@ class LanguageModel(ABC):
         if isinstance(context, str):
             context = self.tokenizer.context_tokens(context)
         return self.vocabulary.ids(context, missing=UNKNOWN)
+
+    def _word_id(self, word: str) -> int:
+        tokens = [word] if word in self.vocabulary else self.tokenizer.tokens(word)
+        if len(tokens) != 1:
+            raise InputError(f"{word!r} is {len(tokens)} tokens to this model, not one")
+        return int(self.vocabulary.ids(tokens, missing=UNKNOWN)[0])
+
+
+def checked_ids(ids: Ints, vocabulary_size: int) -> Ints:
+    """Neither the kernels nor negative indices check bounds."""
+    ids = np.asarray(ids)
+    if len(ids) and not NO_WORD <= ids.min() <= ids.max() < vocabulary_size:
+        raise InputError("an id is outside the model's vocabulary")
+    return ids.astype(np.int32, copy=False)

@@ -7,7 +7,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from lmapps.english import FOLDER
-from lmapps.lm.model import KIND, NgramModel
+from lmapps.lm.model import NgramModel
 from lmapps.lm.table import NgramTable
 from lmapps.lm.trie import Trie
 from lmapps.support.archive import Archive, read_header
@@ -27,7 +27,7 @@ def english() -> NgramModel:
     packed = FOLDER / "model.packed"
     unpacked = user_cache_path("lmapps") / f"english-{read_header(packed)[0]['checksum']:016x}.lm"
     with suppress(OSError, InputError):  # absent or damaged: unpack it again
-        return NgramModel.from_archive(Archive.open(unpacked, KIND), unpacked)
+        return NgramModel.from_archive(Archive.open(unpacked, NgramModel.kind), unpacked)
     explain_first_run()
     model = unpack(packed)
     with suppress(OSError):  # no writable cache folder: work from memory
@@ -63,4 +63,4 @@ def unpack(path: PathLike) -> NgramModel:
     log_probs = np.where(codes == _ZERO_CODE, -np.inf, codes / np.float32(-_STEPS))
     table = NgramTable.normalized(trie, log_probs)
     arrays = {"vocabulary": packed.arrays["vocabulary"], **table.arrays}
-    return NgramModel.from_archive(Archive(KIND, packed.settings, arrays), path)
+    return NgramModel.from_archive(Archive(NgramModel.kind, packed.settings, arrays), path)

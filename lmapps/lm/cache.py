@@ -29,7 +29,7 @@ class CacheModel(LanguageModel):
         self.smoothing, self.sentence_markers = model.smoothing, model.sentence_markers
         self.weights: Floats = np.array(DEFAULT_WEIGHTS)
         if heldout is not None:
-            ids = self.tokenizer.encode(heldout, self.vocabulary, self.sentence_markers)
+            ids = self.tokenizer.heldout(heldout, self.vocabulary, self.sentence_markers)
             self.weights = fit_weights(self._parts(ids, np.cumsum(ids == NO_WORD)))
 
     def stream_log_probs(self, ids: Ints) -> Floats:

@@ -5,9 +5,11 @@ from pathlib import Path
 from lmapps.lm.arpa_reader import read_arpa
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH, english
+from lmapps.lm.interpolation import MODEL_KINDS
 from lmapps.lm.kenlm_binary import KenlmModel
-from lmapps.lm.model import KIND, NgramModel
-from lmapps.support.archive import MAGIC, Archive
+from lmapps.lm.model import NgramModel
+from lmapps.lm.stored import StoredModel
+from lmapps.support.archive import MAGIC, Archive, read_header
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.text.files import NotTextError, TextFile
@@ -26,10 +28,12 @@ def load(
     """
     # A pipe can be read only once, and only ARPA can be read from one.
     start = _first_bytes(Path(path)) if path != ENGLISH and Path(path).is_file() else b""
+    model: LanguageModel
     if path == ENGLISH:
         model = english()
     elif start == MAGIC:
-        model = NgramModel.from_archive(Archive.open(path, KIND), path)
+        model_class = MODEL_KINDS.get(str(read_header(path)[0]["kind"]), NgramModel)
+        model = model_class.from_archive(Archive.open(path, model_class.kind), path)
     elif start == _KENLM_MAGIC:
         return KenlmModel(path, Tokenizer.named(tokenizer or "whitespace", normalize))
     else:
@@ -37,6 +41,16 @@ def load(
     own = model.tokenizer
     if (tokenizer or own.name, normalize or own.normalize) != (own.name, own.normalize):
         raise InputError(f"{path}: this model has its own tokenizer, {own}; do not name another")
+    return model
+
+
+def load_stored(
+    path: PathLike, tokenizer: str | None = None, normalize: str | None = None
+) -> StoredModel:
+    """Like `load`, for a model that is to be described or saved."""
+    model = load(path, tokenizer, normalize)
+    if not isinstance(model, StoredModel):
+        raise InputError(f"{path}: a KenLM binary can only be scored; give its ARPA file")
     return model
 
 

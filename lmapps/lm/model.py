@@ -1,34 +1,35 @@
 """The n-gram model that users train, save, load and query."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from lmapps.lm.base import LanguageModel
+from lmapps.lm.base import checked_ids
 from lmapps.lm.lookup import score_line, score_lines
+from lmapps.lm.stored import StoredModel, is_arpa_name
 from lmapps.lm.table import NgramTable
-from lmapps.support.archive import Archive, damaged
-from lmapps.support.arrays import Floats, Ints
+from lmapps.support.archive import Archive
+from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
 from lmapps.support.kernels import bind
 from lmapps.support.output import PathLike
 from lmapps.text.files import Text
 from lmapps.text.tokenizers import Tokenizer
-from lmapps.text.vocabulary import NO_WORD, Vocabulary
-
-KIND = "n-gram model"
+from lmapps.text.vocabulary import Vocabulary
 
 
-class NgramModel(LanguageModel):
+class NgramModel(StoredModel):
     """A smoothed n-gram model.
 
     >>> model = NgramModel.train(["The cat sat.", "The dog sat.", "The dog ran."], order=2)
     >>> model.predict("the", top=1)[0][0]
     'dog'
     """
+
+    kind = "n-gram model"
 
     def __init__(
         self,
@@ -49,9 +50,6 @@ class NgramModel(LanguageModel):
         sizes = f"{len(self.vocabulary):,} words, {len(self.table.trie):,} n-grams"
         return f"<NgramModel: order {self.order}, {self.smoothing}, {self.tokenizer}, {sizes}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return NgramModel.from_archive, (self.archive(),)
-
     @classmethod
     def train(
         cls, corpus: Text, order: int = 3, smoothing: str = "kneser-ney", **options: Any
@@ -68,11 +66,11 @@ class NgramModel(LanguageModel):
         cls, path: PathLike, tokenizer: str | None = None, normalize: str | None = None
     ) -> "NgramModel":
         """Open a saved model or an ARPA file. Only the latter needs to be told its tokenizer."""
-        from lmapps.lm.loading import load
+        from lmapps.lm.loading import load_stored
 
-        model = load(path, tokenizer, normalize)
+        model = load_stored(path, tokenizer, normalize)
         if not isinstance(model, NgramModel):
-            raise InputError(f"{path}: this model's n-grams cannot be listed; give its ARPA file")
+            raise InputError(f"{path}: this is a {model.kind}; open it with lmapps.load")
         return model
 
     @classmethod
@@ -84,52 +82,30 @@ class NgramModel(LanguageModel):
 
     def save(self, path: PathLike) -> None:
         """Write the model: as ARPA if the name ends in `.arpa` or `.arpa.gz`."""
-        if str(path).lower().endswith((".arpa", ".arpa.gz")):
+        if is_arpa_name(path):
             from lmapps.lm.arpa_writer import write_arpa
 
             write_arpa(self.vocabulary, self.table, path)
         else:
-            self.archive().save(path)
+            super().save(path)
 
-    def description(self) -> dict[str, Any]:
-        sizes = {
-            "vocabulary": len(self.vocabulary),
-            "ngrams": np.diff(self.table.trie.bounds).tolist(),
-        }
-        return {"order": self.order, **self._settings(), **sizes}
+    def _sizes(self) -> dict[str, Any]:
+        return {"ngrams": np.diff(self.table.trie.bounds).tolist()}
 
-    def archive(self) -> Archive:
-        spelling = self.vocabulary.as_array()
-        return Archive(KIND, self._settings(), {"vocabulary": spelling, **self.table.arrays})
-
-    def _settings(self) -> dict[str, Any]:
-        return {
-            "smoothing": self.smoothing,
-            "tokenizer": self.tokenizer.name,
-            "normalize": self.tokenizer.normalize,
-            "sentence_markers": self.sentence_markers,
-        }
+    def _contents(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
+        return {}, self.table.arrays
 
     @classmethod
-    def from_archive(cls, archive: Archive, path: PathLike = "the model") -> "NgramModel":
-        settings = archive.settings
-        try:
-            vocabulary = Vocabulary.from_bytes(archive.arrays["vocabulary"].tobytes())
-            return cls(
-                vocabulary,
-                NgramTable.from_arrays(dict(archive.arrays), len(vocabulary)),
-                Tokenizer.named(settings["tokenizer"], settings["normalize"]),
-                str(settings["smoothing"]),
-                bool(settings["sentence_markers"]),
-            )
-        except (KeyError, TypeError, ValueError) as error:
-            raise damaged(path) from error
+    def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
+        table, settings = NgramTable.from_arrays(archive.arrays, len(vocabulary)), archive.settings
+        markers = bool(settings["sentence_markers"])
+        return cls(vocabulary, table, tokenizer, str(settings["smoothing"]), markers)
 
     def stream_log_probs(self, ids: Ints) -> Floats:
-        return self.table.scores(self._checked(ids))
+        return self.table.scores(checked_ids(ids, self.table.trie.bounds[1]))
 
     def next_distribution(self, context: Ints) -> Floats:
-        return self.table.distribution(self._checked(context))
+        return self.table.distribution(checked_ids(context, self.table.trie.bounds[1]))
 
     def score(self, sentence: str) -> float:
         if self.tokenizer.is_identity and "\n" not in sentence:  # here every call counts
@@ -149,10 +125,3 @@ class NgramModel(LanguageModel):
         # Copies, which stay as they are even if words are added to the vocabulary.
         copies = self.vocabulary.slots.copy(), self.vocabulary.spelling.copy()
         return np.append(self.table.addresses, addresses(*vars(self).setdefault("_index", copies)))
-
-    def _checked(self, ids: Ints) -> Ints:
-        """The kernels do not check bounds."""
-        ids = np.asarray(ids)
-        if len(ids) and not NO_WORD <= ids.min() <= ids.max() < self.table.trie.bounds[1]:
-            raise InputError("an id is outside the model's vocabulary")
-        return ids

@@ -4,6 +4,7 @@ P(word | context) = probability(context word)                          if that r
                   = backoff(context) * P(word | context less its first)  if not
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -58,7 +59,7 @@ class NgramTable:
         return table
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Array], vocabulary_size: int) -> "NgramTable":
+    def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> "NgramTable":
         """Undo `arrays`, checking all that the kernels take on trust."""
         trie = Trie.from_arrays(arrays, vocabulary_size)
         log_probs, backoffs = (checked(arrays[name], "f4") for name in ("log_probs", "backoffs"))

@@ -55,10 +55,14 @@ class Training:
                 raise InputError(
                     f"{self.smoothing} smoothing takes no {name}; it is for {', '.join(users)}"
                 )
+        Settings(self.alpha, self.discount, self.lambdas, self.buckets).check(self.order)
+        if self.lambdas is not None and (self.heldout is not None or self.buckets):
+            raise InputError("lambdas fix the weights, so leave out heldout and buckets")
         if min((self.min_count, self.prune_entropy, *self.prune)) < 0:
             raise InputError("minimum counts and pruning thresholds cannot be negative")
         if self.smoothing == "mle" and (any(self.prune) or self.prune_entropy):
             raise InputError("mle has no backoff to stand in for pruned n-grams; choose a smoother")
+        self.text_tokenizer  # noqa: B018 (check its names now)
         if self.counts and self.unk_first:
             raise InputError("count files do not show first occurrences; use a minimum count")
 
@@ -69,24 +73,24 @@ class Training:
 
     def run(self, corpus: Text) -> tuple[Vocabulary, NgramTable, bool]:
         """Return the vocabulary, the table, and whether the model has sentence markers."""
-        settings = Settings(self.alpha, self.discount, self.lambdas, self.buckets)
+        sample = heldout = None
         if self.counts:
             vocabulary, ngrams = self._read_count_files(corpus)
         else:
             vocabulary, ids = self.read_text(corpus)
             ngrams = NgramCounts.of_stream(ids, len(vocabulary), self.order, self.sentence_markers)
-            settings = replace(settings, sample=_sample(ids))
+            sample = _sample(ids)
             del ids
         if not ngrams.counts[UNKNOWN : len(vocabulary)].any():
             raise InputError("the corpus has no words")
         if self.heldout is not None:
-            heldout = self.text_tokenizer.encode(self.heldout, vocabulary, ngrams.sentence_markers)
-            if not (heldout > END).any():
-                raise InputError("the held-out text has no words")
-            settings = replace(settings, heldout=heldout)
-        return vocabulary, self.estimate(ngrams, settings), ngrams.sentence_markers
+            heldout = self.text_tokenizer.heldout(self.heldout, vocabulary, ngrams.sentence_markers)
+        return vocabulary, self.estimate(ngrams, heldout, sample), ngrams.sentence_markers
 
-    def estimate(self, ngrams: NgramCounts, settings: Settings) -> NgramTable:
+    def estimate(
+        self, ngrams: NgramCounts, heldout: Ints | None = None, sample: Ints | None = None
+    ) -> NgramTable:
+        settings = Settings(self.alpha, self.discount, self.lambdas, self.buckets, heldout, sample)
         smoother = SMOOTHERS[self.smoothing]
         if ngrams.cut_off and smoother.needs_low_counts:
             raise InputError(

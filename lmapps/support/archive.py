@@ -11,9 +11,10 @@ import lzma
 import mmap
 import struct
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
@@ -30,11 +31,36 @@ _ALIGNMENT = 64
 _CHECKSUM_BLOCK = 1 << 24  # blocks let threads share the work
 
 
+class Origin(NamedTuple):
+    """The file that something was opened from, by which another process can open the same."""
+
+    path: str
+    checksum: int
+
+    @classmethod
+    def of(cls, path: PathLike, header: dict[str, Any]) -> "Origin":
+        return cls(str(Path(path).resolve()), checksum(json.dumps(header).encode()))
+
+    def is_intact(self) -> bool:
+        with suppress(OSError, InputError):
+            return Origin.of(self.path, read_header(self.path)[0]) == self
+        return False
+
+    def open(self, kind: str) -> "Archive":
+        if self.is_intact() and (archive := Archive.open(self.path, kind)).origin == self:
+            return archive
+        raise InputError(
+            f"{self.path}: a pickled {kind} refers to this file, which is missing or has changed;"
+            " put the same file at that path"
+        )
+
+
 @dataclass(frozen=True)
 class Archive:
     kind: str
     settings: dict[str, Any]
     arrays: Mapping[str, Array]
+    origin: Origin | None = None
 
     def save(self, path: PathLike, compress: bool = False) -> None:
         payloads = [_payload(array, compress) for array in self.arrays.values()]
@@ -80,7 +106,7 @@ class Archive:
                 entry["name"]: _array(entry, payload, header["compressed"])
                 for entry, payload in zip(header["arrays"], payloads, strict=True)
             }
-            return cls(kind, header["settings"], arrays)
+            return cls(kind, header["settings"], arrays, Origin.of(path, header))
         except (ValueError, KeyError, TypeError, lzma.LZMAError) as error:
             raise damaged(path) from error
 

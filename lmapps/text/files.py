@@ -25,6 +25,7 @@ STANDARD_INPUT = "-"
 BLOCK_SIZE = 1 << 20
 MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
+MAX_TOML_LENGTH = 1 << 20
 _LIKE_A_FILE_NAME = re.compile(r"(?=.{1,999}\Z).*[./\\].+")
 _NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
@@ -139,6 +140,15 @@ class TextFile:
                 )
                 line, at = line + text.count("\n", at, end), end
             text = text[at:]
+
+    def toml(self) -> dict[str, Any]:
+        import tomllib
+
+        try:
+            with self.blamed():
+                return tomllib.loads(whole(self.line_blocks(), "TOML", MAX_TOML_LENGTH))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{self.name}: not valid TOML: {error}") from error
 
     @contextmanager
     def blamed(self) -> Iterator[None]:

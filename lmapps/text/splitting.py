@@ -40,6 +40,12 @@ def split_corpus(
     }
 
 
+def passages(text: Text) -> list[str]:
+    """Return the lines of a text or, if it is hard-wrapped, its paragraphs or sentences."""
+    whole = ("".join(blocks) for blocks in documents(text))
+    return [unit for each in whole for unit in _units(each, _natural_unit(each))]
+
+
 def _natural_unit(text: str) -> str:
     """Hard-wrapped prose must not be cut at its line ends; other text is a sentence a line."""
     sample = text[:100_000]

@@ -15,7 +15,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import Text, documents
 from lmapps.text.normalizers import Normalizer, normalizer
-from lmapps.text.vocabulary import SPECIAL_WORDS, START, Vocabulary, to_bytes
+from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, Vocabulary, to_bytes
 from lmapps.text.words import ABBREVIATIONS, find_words, spell_out
 
 VISIBLE_SPACE = "▁"
@@ -94,6 +94,7 @@ class Tokenizer:
         """Return a tokenizer. Prepared text is by default left as it is; the rest is lowered."""
         if name not in SPLITTERS:
             raise InputError(f"no tokenizer is called {name!r}; choose {', '.join(SPLITTERS)}")
+        normalizer(normalize or "none")
         return cls(name, normalize or ("none" if name == "whitespace" else "lower"))
 
     def __str__(self) -> str:
@@ -115,6 +116,13 @@ class Tokenizer:
     def encode(self, text: Text, vocabulary: Vocabulary, with_ends: bool) -> Ints:
         """Return all of `text` as one stream of ids."""
         return vocabulary.encode(b"".join(self.prepare(text)), with_ends)
+
+    def heldout(self, text: Text, vocabulary: Vocabulary, with_ends: bool) -> Ints:
+        """Like `encode`, for a text on which something is to be fitted."""
+        ids = self.encode(text, vocabulary, with_ends)
+        if not (ids > END).any():
+            raise InputError("the held-out text has no words")
+        return ids
 
     def prepare_block(self, lines: str, by_line: bool = False) -> bytes:
         """Prepare whole lines. With `by_line`, each is a sentence, whatever the tokenizer."""

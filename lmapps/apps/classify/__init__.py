@@ -11,4 +11,5 @@ APPLICATION = Application(
             f"{__name__}.command:classify",
         )
     ],
+    task=f"{__name__}.task:ClassifyTask",
 )

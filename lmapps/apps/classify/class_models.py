@@ -12,8 +12,7 @@ from scipy.sparse import csc_array, csr_array, vstack
 
 from lmapps.apps.classify.ngrams import NgramIndex
 from lmapps.lm.counts import NgramCounts
-from lmapps.lm.smoothing import SMOOTHERS
-from lmapps.lm.smoothing.base import Block, Settings
+from lmapps.lm.smoothing.base import Block
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Floats, Ints, offsets, ranges, run_starts
 from lmapps.support.errors import InputError
@@ -158,10 +157,7 @@ def toolkit_models(
         rows = np.concatenate([index.trie.find(ngrams) for ngrams in levels])
         counts = class_counts[[label]][:, rows].toarray()[0].astype(np.int64 if is_whole else float)
         counted = NgramCounts(trie, counts, reading.sentence_markers, not reading.skip_unknown)
-        sample = stream if "heldout" in SMOOTHERS[training.smoothing].parameters else None
-        table = training.estimate(
-            counted, Settings(training.alpha, training.discount, training.lambdas, sample=sample)
-        )
+        table = training.estimate(counted, sample=stream)
 
         log_probs, backoffs = (
             np.maximum(each, _LOWEST_LOG_PROB).astype(float)

@@ -11,4 +11,5 @@ APPLICATION = Application(
             "lmapps.apps.rerank.command:rerank",
         )
     ],
+    task=f"{__name__}.task:RerankTask",
 )

@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from lmapps import console
-from lmapps.apps.rerank.errors import Errors, Report
+from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import ReadOptions
 from lmapps.apps.rerank.readers import FORMATS, HOCR, format_of, read_lists
 from lmapps.apps.rerank.references import with_references
@@ -110,8 +110,7 @@ def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_forma
         unknown += evidence.unknown.sum(axis=1)
         tokens += evidence.tokens.sum(axis=1)
         if any(each.reference is not None for each in evidence.lists):
-            errors = Errors(evidence)
-            tables.append(errors.table(errors.of_best(ranking.totals)))
+            tables.append(ranking.error_table())
     for model, share in zip(models, unknown / np.maximum(tokens, 1), strict=True):
         if share > 0.5:
             console.tell(f"{share:.0%} of the words are unknown to {model}; is it the right model?")

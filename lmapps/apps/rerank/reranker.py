@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lmapps.apps.rerank.errors import Errors
 from lmapps.apps.rerank.evidence import Evidence, total_of
 from lmapps.apps.rerank.lists import NBest, batches, checked_list
 from lmapps.apps.rerank.matching import Matcher
@@ -16,6 +17,7 @@ from lmapps.apps.rerank.weights import Weights
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
 from lmapps.lm.scorer import Scorer
+from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
@@ -56,6 +58,11 @@ class Ranking:
         evidence, order = self.evidence, self._order.tolist()
         spans = zip(evidence.edges.tolist(), evidence.sizes.tolist(), strict=False)
         return [evidence.texts[order[first]] if size else "" for first, size in spans]
+
+    def error_table(self) -> Ints:
+        """Return what a `Report` needs to know of the lists that have references."""
+        errors = Errors(self.evidence)
+        return errors.table(errors.of_best(self.totals))
 
     def hypotheses(self) -> Iterator[list[Hypothesis]]:
         """Yield each list, best first."""

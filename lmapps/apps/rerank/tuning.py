@@ -4,6 +4,7 @@ Each design is fitted by minimising the expected number of word errors, a smooth
 real number. Cross-validation on the real number then picks one, which may be to change nothing.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from scipy.optimize import minimize
 
 from lmapps.apps.rerank.errors import Errors, Report
 from lmapps.apps.rerank.evidence import Evidence
+from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.weights import Weights
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.support.errors import InputError
@@ -119,8 +121,12 @@ class _Problem:
         )
 
 
+def is_enough_to_tune(lists: Iterable[NBest]) -> bool:
+    return sum(each.reference is not None and len(each.texts) > 1 for each in lists) >= FOLDS
+
+
 def tune(evidence: Evidence) -> Tuning:
-    if sum(each.reference is not None and len(each.texts) > 1 for each in evidence.lists) < FOLDS:
+    if not is_enough_to_tune(evidence.lists):
         raise InputError(
             f"tuning needs {FOLDS} or more lists with a reference and a choice; add --references"
         )

@@ -12,4 +12,5 @@ APPLICATION = Application(
             f"{__name__}.fitting:command",
         ),
     ],
+    task=f"{__name__}.task:SpellingTask",
 )

@@ -44,7 +44,7 @@ def fit_channel(pairs: Iterable[tuple[str, str]], base: Channel) -> tuple[Channe
     return base.mixed_with(Channel.fit(examples), share), len(examples)
 
 
-def _records(file: TextFile) -> Iterator[tuple[str, str]]:
+def read_pairs(file: TextFile) -> Iterator[tuple[str, str]]:
     for line, record in file.records():
         source, target = record.get("source"), record.get("target")
         if not (isinstance(source, str) and isinstance(target, str)):
@@ -78,7 +78,7 @@ def command(
     if corrected:
         first, second = (whole(file.line_blocks(), file.name, MAX_LENGTH) for file in files)
     channel, errors = fit_channel(
-        [(first, second)] if corrected else _records(raw), Channel.load(base)
+        [(first, second)] if corrected else read_pairs(raw), Channel.load(base)
     )
     channel.save(output)
     if output_format == "json":

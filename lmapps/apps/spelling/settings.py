@@ -1,6 +1,5 @@
 """Read `[tool.lmapps.spellfix]` from the project's pyproject.toml."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +32,16 @@ def project_settings(first_path: Path) -> tuple[Path, dict[str, Any]]:
 
 
 def _read(file: Path) -> dict[str, Any] | None:
-    text = "".join(TextFile(file).line_blocks())
-    if "lmapps" not in text:  # another tool's mistakes are not ours to report
+    source = TextFile(file)
+    if "lmapps" not in source.head():  # another tool's mistakes are not ours to report
         return None
     try:
-        table = tomllib.loads(text).get("tool", {}).get("lmapps")
+        table = source.toml().get("tool", {}).get("lmapps")
         if table is None:
             return None
         general = {key: value for key, value in table.items() if not isinstance(value, dict)}
         given = general | table.get("spellfix", {})
-    except (tomllib.TOMLDecodeError, AttributeError, TypeError) as error:
+    except (AttributeError, TypeError) as error:
         raise InputError(f"{file}: cannot read [tool.lmapps]: {error}") from error
     settings = {}
     for key, value in given.items():

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from lmapps.lm.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
-from lmapps.support.errors import InputError
 
 
 class Additive(Smoother):
@@ -17,8 +16,6 @@ class Additive(Smoother):
     def __init__(self, ngrams: NgramCounts, settings: Settings) -> None:
         super().__init__(ngrams, settings)
         if settings.alpha is not None:
-            if not 0 < settings.alpha < float("inf"):
-                raise InputError(f"alpha must be above 0, not {settings.alpha}")
             self.alpha = settings.alpha
 
     def estimate(self, block: Block) -> Estimate:

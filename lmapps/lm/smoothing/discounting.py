@@ -5,7 +5,6 @@ import numpy as np
 from lmapps.lm.counts import NgramCounts, counts_of_counts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
 from lmapps.support.arrays import Floats, Ints
-from lmapps.support.errors import InputError
 
 # For counts of 0, 1, 2, and 3 or more, where a corpus is too small to estimate them.
 FALLBACK_DISCOUNTS = np.array([0, 0.5, 1.0, 1.5])
@@ -20,8 +19,6 @@ class AbsoluteDiscounting(Smoother):
 
     def __init__(self, ngrams: NgramCounts, settings: Settings) -> None:
         super().__init__(ngrams, settings)
-        if settings.discount is not None and not 0 < settings.discount < 1:
-            raise InputError(f"the discount must lie between 0 and 1, not {settings.discount}")
         if self.uses_continuations:
             self.counts = ngrams.continuation_counts()
         self.discounts = {

@@ -28,8 +28,6 @@ class Interpolated(Smoother):
         super().__init__(ngrams, settings)
         self.is_bucketed = settings.lambdas is None and settings.buckets is not False
         if settings.lambdas is not None:
-            if settings.heldout is not None or settings.buckets:
-                raise InputError("lambdas fix the weights, so leave out heldout and buckets")
             self.lambdas = self._nested(settings.lambdas)
         elif settings.heldout is not None:
             self.lambdas = self._fit(settings.heldout, left_out=0)
@@ -50,10 +48,6 @@ class Interpolated(Smoother):
     def _nested(self, weights: Sequence[float]) -> Floats:
         """Turn the shares of unigram, bigram and so on into the lambdas of the nested form."""
         shares = np.asarray(weights, float)
-        if len(shares) != len(self.orders) or not (shares >= 0).all() or shares.sum() > 1 + 1e-6:
-            raise InputError(
-                f"give {len(self.orders)} lambdas, from unigram up, that sum to at most 1"
-            )
         so_far = max(1 - shares.sum(), 0) + np.cumsum(shares)
         lambdas: Floats = np.divide(shares, so_far, out=np.ones(len(shares)), where=so_far > 0)
         return lambdas[:, None]

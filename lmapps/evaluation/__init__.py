@@ -1,0 +1,1 @@
+"""Judge models by perplexity and by task accuracy, side by side."""

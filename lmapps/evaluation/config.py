@@ -1,0 +1,80 @@
+"""Read an evaluation's TOML file, and find its mistakes before any long work."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lmapps import plugin
+from lmapps.evaluation.candidates import Candidate, candidates_of
+from lmapps.evaluation.corpus import CorpusSettings
+from lmapps.evaluation.tables import Key, required_keys
+from lmapps.support.errors import InputError
+from lmapps.task import Task
+from lmapps.text.files import TextFile
+
+EXAMPLE = Path(__file__).with_name("example") / "example.toml"
+DEFAULT_MODELS = {"order": [1, 2, 3], "smoothing": ["laplace", "witten-bell", "kneser-ney"]}
+
+
+class NamedTask(NamedTuple):
+    name: str
+    key: Key
+    task: Task
+    is_asked_for: bool
+
+
+@dataclass
+class Config:
+    key: Key
+    title: str
+    corpus: CorpusSettings
+    candidates: list[Candidate]
+    tasks: list[NamedTask] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, path: Path) -> "Config":
+        top = Key(path, path.parent)
+        document = top.table(TextFile(path).toml())
+        top.check_names(document, ("title", "folder", "corpus", "models", "tasks", "other_tasks"))
+        top = Key(path, (top / "folder").converted(document.get("folder", "."), Path))
+        if "corpus" not in document:
+            raise (top / "corpus").error('this table is required, as [corpus] train = "text.txt"')
+        corpus = (top / "corpus").bound((top / "corpus").table(document["corpus"]), CorpusSettings)
+        candidates = candidates_of(top / "models", document.get("models", DEFAULT_MODELS), corpus)
+        title = (top / "title").converted(document.get("title", path.stem), str)
+        config = cls(top, title, corpus, candidates)
+        others = (top / "other_tasks").converted(
+            document.get("other_tasks", "tasks" not in document), bool
+        )
+        config._add_tasks((top / "tasks").table(document.get("tasks", {})), others)
+        return config
+
+    def _add_tasks(self, tables: dict[str, Any], with_others: bool) -> None:
+        """`with_others` adds every installed task that needs no settings."""
+        key, (working, broken) = self.key / "tasks", plugin.installed()
+        targets = {name: each.task for name, each in working.items() if each.task}
+        names = {name.replace("-", "_"): name for name in (*targets, *broken)}
+        key.check_names(tables, names)
+        self.notes += [plugin.complaint(name, problem) for name, problem in broken.items()]
+        for spelled in dict.fromkeys([*tables, *(names if with_others else ())]):
+            if (name := names[spelled]) in broken:
+                continue
+            try:
+                kind = plugin.resolve(targets[name])
+                needs_settings = bool(required_keys(kind))
+            except (InputError, TypeError) as error:
+                self.notes.append(plugin.complaint(name, str(error)))
+                continue
+            if spelled in tables:
+                for place, table in (key / name).tables(tables[spelled]):
+                    self._add_task(name, place, table, kind)
+            elif not needs_settings:
+                self.tasks.append(NamedTask(name, key / name, kind(), False))
+
+    def _add_task(self, name: str, key: Key, table: dict[str, Any], kind: type[Task]) -> None:
+        if "name" in table:
+            name += ": " + (key / "name").converted(table.pop("name"), str)
+        if any(name == each.name for each in self.tasks):
+            raise (key / "name").error("tasks of one kind need different names")
+        self.tasks.append(NamedTask(name, key, key.bound(table, kind), True))

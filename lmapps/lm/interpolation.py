@@ -1,0 +1,103 @@
+"""Interpolate models of any kind, by asking each of them at every query."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from lmapps.lm.base import checked_ids
+from lmapps.lm.model import NgramModel
+from lmapps.lm.neural.model import NeuralModel
+from lmapps.lm.stored import StoredModel
+from lmapps.support.archive import Archive
+from lmapps.support.arrays import Array, Floats, Ints, exp10, log10
+from lmapps.support.errors import InputError
+from lmapps.text.tokenizers import Tokenizer
+from lmapps.text.vocabulary import NO_WORD, START, UNKNOWN, Vocabulary
+
+
+class Part:
+    """A model seen through a larger vocabulary. The words it lacks share its `<unk>`."""
+
+    def __init__(self, model: StoredModel, vocabulary: Vocabulary) -> None:
+        self.model = model
+        own_ids = model.vocabulary.ids_of(vocabulary, missing=UNKNOWN)
+        is_lacking = own_ids == UNKNOWN
+        # The extra entries are found by NO_WORD, which is -1.
+        self.own_ids: Ints = np.append(own_ids, np.int32(NO_WORD))
+        self.shares: Floats = np.append(np.where(is_lacking, 1 / is_lacking.sum(), 1.0), 1.0)
+
+    def probabilities(self, ids: Ints) -> Floats:
+        return exp10(self.model.stream_log_probs(self.own_ids[ids])) * self.shares[ids]
+
+    def distribution(self, context: Ints) -> Floats:
+        own = self.model.next_distribution(self.own_ids[context])
+        return own[self.own_ids[:-1]] * self.shares[:-1]
+
+
+class Interpolation(StoredModel):
+    """P = the weighted sum of the parts' probabilities, over the union of their vocabularies."""
+
+    kind = "mixed model"
+
+    def __init__(self, models: Sequence[StoredModel], weights: Sequence[float] | Floats) -> None:
+        if len(tokenizers := {str(model.tokenizer) for model in models}) > 1:
+            names = " and ".join(sorted(tokenizers))
+            raise InputError(
+                f"mixed models must share a tokenizer, but these have {names};"
+                " train them alike, or name the tokenizer when reading an ARPA file"
+            )
+        if len({model.sentence_markers for model in models}) > 1:
+            raise InputError("mixed models must all have sentence markers, or none of them")
+        shares: Floats = np.asarray(weights, float)
+        if shares.shape != (len(models),) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
+            raise InputError(f"give {len(models)} weights, one a model, none below 0")
+        self.weights = shares / float(shares.sum())
+        self.vocabulary = Vocabulary.from_bytes(b"".join(bytes(m.vocabulary) for m in models))
+        self.parts = [Part(model, self.vocabulary) for model in models]
+        self.tokenizer, self.sentence_markers = models[0].tokenizer, models[0].sentence_markers
+        self.order = max(model.order for model in models)
+        self.smoothing = "mle" if all(model.smoothing == "mle" for model in models) else "mixture"
+
+    def __repr__(self) -> str:
+        return f"<Interpolation of {', '.join(repr(part.model) for part in self.parts)}>"
+
+    def stream_log_probs(self, ids: Ints) -> Floats:
+        ids = checked_ids(ids, len(self.vocabulary))
+        mixed = self.weights @ [part.probabilities(ids) for part in self.parts]
+        return np.where(ids > START, log10(mixed), 0)
+
+    def next_distribution(self, context: Ints) -> Floats:
+        context = checked_ids(context, len(self.vocabulary))
+        mixed: Floats = self.weights @ [part.distribution(context) for part in self.parts]
+        return mixed
+
+    def _sizes(self) -> dict[str, Any]:
+        pairs = zip(self.weights, self.parts, strict=True)
+        return {"parts": ", ".join(f"{share:.3f} {part.model.kind}" for share, part in pairs)}
+
+    def _contents(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
+        archives = [part.model.archive() for part in self.parts]
+        parts = [{"kind": each.kind, "settings": each.settings} for each in archives]
+        arrays = {
+            f"{number}/{name}": array
+            for number, each in enumerate(archives)
+            for name, array in each.arrays.items()
+        }
+        return {"weights": self.weights.tolist(), "parts": parts}, arrays
+
+    @classmethod
+    def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
+        models = []
+        for number, part in enumerate(archive.settings["parts"]):
+            prefix = f"{number}/"
+            names = (name for name in archive.arrays if name.startswith(prefix))
+            arrays = {name.removeprefix(prefix): archive.arrays[name] for name in names}
+            inner = Archive(part["kind"], part["settings"], arrays)
+            models.append(MODEL_KINDS[inner.kind].from_archive(inner))
+        return cls(models, archive.settings["weights"])
+
+
+MODEL_KINDS: dict[str, type[StoredModel]] = {
+    each.kind: each for each in (NgramModel, NeuralModel, Interpolation)
+}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from lmapps import InputError, NgramModel
+from lmapps.lm import counting
 from lmapps.lm import trie as trie_module
 from lmapps.lm.counts import NgramCounts
 from lmapps.text.fields import parse_numbers, split_fields
@@ -44,7 +45,8 @@ def test_numbers():
 @pytest.mark.parametrize("markers", [True, False])
 @pytest.mark.parametrize("shard", [7, 1 << 16])
 def test_counting(markers, shard, monkeypatch):
-    monkeypatch.setattr(trie_module, "ROWS_AT_A_TIME", shard)
+    for module in (trie_module, counting):
+        monkeypatch.setattr(module, "ROWS_AT_A_TIME", shard)
     lines = zipf_lines(4)
     vocabulary = Vocabulary(" ".join(lines).split())
     ids = vocabulary.encode(("\n".join(lines) + "\n").encode(), markers)

@@ -84,6 +84,7 @@ def run(arguments: list[str] | None = None) -> int:
         command = error.ctx.command_path if error.ctx else "lmapps"
         tell(f"{error.format_message()}\nSee '{command} --help'.")
     except (click.Abort, KeyboardInterrupt):
+        tell("interrupted")
         return INTERRUPTED
     except MemoryError:
         tell("out of memory; use less text, a lower order or a minimum count")

@@ -1,6 +1,8 @@
 """The `train` command."""
 
+import os
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import click
@@ -37,6 +39,9 @@ from lmapps.text.tokenizers import SPLITTERS
 @click.option("--prune", type=NumberList(int), help="Drop counts up to these, by order.")
 @click.option("--prune-entropy", type=float, help="Drop n-grams worth less than this, as 1e-7.")
 @click.option("--counts", is_flag=True, default=None, help="CORPUS lists n-grams and their counts.")
+@click.option("--memory", metavar="SIZE", help="Such as 2G.  [default: half of what is free]")
+@click.option("--temp-dir", metavar="FOLDER", help="[default: $TMPDIR, or the output's folder]")
+@click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
 @click.option("--neural", is_flag=True, help="Train a feed-forward network, with these options:")
 @click.option("--dimensions", type=int, help="The size of a word's embedding.  [default: 256]")
 @click.option("--hidden", type=int, help="Hidden units; 0 is log-linear.  [default: 768]")
@@ -66,6 +71,9 @@ def train(
     if neural:
         model = NeuralModel.train(files, report=_tell_progress, **given)
     else:
+        # The system's folder is often in memory, where spilling would save nothing.
+        if "TMPDIR" not in os.environ and (Path(output).is_file() or not Path(output).exists()):
+            given.setdefault("temp_dir", Path(output).resolve().parent)
         model = NgramModel.train(files, **given)
     model.save(output)
     report_written(model, output, output_format)

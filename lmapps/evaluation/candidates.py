@@ -20,7 +20,7 @@ from lmapps.lm.training import Training
 from lmapps.task import Trial
 
 MAX_MODELS = 1000
-_NOT_KEYS = ("vocabulary", "heldout", "report", "counts", "unk_first", "memory", "scheduler")
+_NOT_KEYS = ("vocabulary", "heldout", "report", "counts", "unk_first", "scheduler", "temp_dir")
 _TEXT_KEYS = ("tokenizer", "normalize", "min_count")
 _LISTS = ("prune", "lambdas")  # one setting of these is itself a list
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmapps.lm.counting import trie_of
 from lmapps.lm.lookup import NO_ROW
 from lmapps.lm.table import NgramTable
-from lmapps.lm.trie import MAX_ORDER, trie_of
+from lmapps.lm.trie import MAX_ORDER
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_each, parallel_map

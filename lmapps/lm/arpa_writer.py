@@ -9,6 +9,7 @@ from lmapps.lm.table import NgramTable
 from lmapps.lm.trie import chunks
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.kernels import inline, kernel
+from lmapps.support.memory import release
 from lmapps.support.output import PathLike, text_output
 from lmapps.support.progress import track
 from lmapps.support.threads import parallel_map
@@ -28,6 +29,8 @@ def write_arpa(vocabulary: Vocabulary, table: NgramTable, path: PathLike) -> Non
         text = np.empty(lengths[ngrams].sum() + 2 * _NUMBER_WIDTH * len(ngrams), np.uint8)
         log_probs, backoffs = np.minimum(table.log_probs[rows], 0), table.backoffs[rows]
         size = _format(text, ngrams, log_probs, backoffs, vocabulary.spelling, vocabulary.offsets)
+        for array in table.arrays.values():
+            release(array)
         return text[:size]
 
     with text_output(path) as file:

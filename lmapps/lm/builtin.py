@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -22,12 +23,17 @@ _STEPS = 128  # a packed log10 probability is a whole number of 1/128ths
 _ZERO_CODE = np.iinfo(np.uint16).max
 
 
+class _BuiltIn(NgramModel):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return english, ()  # every installation has it, wherever its cache may be
+
+
 @cache
 def english() -> NgramModel:
     packed = FOLDER / "model.packed"
     unpacked = user_cache_path("lmapps") / f"english-{read_header(packed)[0]['checksum']:016x}.lm"
     with suppress(OSError, InputError):  # absent or damaged: unpack it again
-        return NgramModel.from_archive(Archive.open(unpacked, NgramModel.kind), unpacked)
+        return _BuiltIn.from_archive(Archive.open(unpacked, NgramModel.kind), unpacked)
     explain_first_run()
     model = unpack(packed)
     with suppress(OSError):  # no writable cache folder: work from memory
@@ -63,4 +69,4 @@ def unpack(path: PathLike) -> NgramModel:
     log_probs = np.where(codes == _ZERO_CODE, -np.inf, codes / np.float32(-_STEPS))
     table = NgramTable.normalized(trie, log_probs)
     arrays = {"vocabulary": packed.arrays["vocabulary"], **table.arrays}
-    return NgramModel.from_archive(Archive(NgramModel.kind, packed.settings, arrays), path)
+    return _BuiltIn.from_archive(Archive(NgramModel.kind, packed.settings, arrays), path)

@@ -1,6 +1,7 @@
 """A cache model: words and pairs used lately are likely to recur (Kuhn and De Mori 1990)."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,9 @@ class CacheModel(LanguageModel):
         if heldout is not None:
             ids = self.tokenizer.heldout(heldout, self.vocabulary, self.sentence_markers)
             self.weights = fit_weights(self._parts(ids, np.cumsum(ids == NO_WORD)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CacheModel, (self.model,), {"weights": self.weights}
 
     def stream_log_probs(self, ids: Ints) -> Floats:
         return self._log_probs(ids, np.cumsum(ids <= START))

@@ -3,6 +3,7 @@
 import mmap
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,9 @@ class KenlmModel(LanguageModel):
                     f"{path}: this binary was built without its words; give its ARPA file"
                 )
             self.vocabulary = Vocabulary.from_bytes(data[start:].replace(b"\0", b"\n"))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KenlmModel, (self._model.path.decode(), self.tokenizer)
 
     def stream_log_probs(self, ids: Ints) -> Floats:
         return np.array(self._read(ids)[0], float)

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 
 from lmapps.lm.base import LanguageModel
+from lmapps.lm.counting import trie_of
 from lmapps.lm.interpolation import Interpolation
 from lmapps.lm.model import NgramModel
 from lmapps.lm.stored import StoredModel
 from lmapps.lm.table import NgramTable
-from lmapps.lm.trie import chunks, trie_of
+from lmapps.lm.trie import chunks
 from lmapps.support.arrays import Floats
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts, counts_of_counts
+from lmapps.lm.counts import NgramCounts
 from lmapps.lm.lookup import NO_ROW
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Ints
@@ -84,9 +84,9 @@ class CorpusStatistics:
         measured = None if heldout is None else self._unseen_shares(heldout)
         result = []
         for order in range(1, self.ngrams.trie.order + 1):
-            counts = self.ngrams.at_order(order)
+            counts = np.concatenate([np.zeros(0, np.int32), *self.ngrams.at_order(order)])
             tokens, types = int(counts.sum()), int(np.count_nonzero(counts))
-            n = counts_of_counts(counts, HIGHEST_COUNT_SHOWN).tolist()
+            n = self.ngrams.counts_of_counts(order, HIGHEST_COUNT_SHOWN).tolist()
             unseen = measured[order - 1] if measured else n[1] / tokens if tokens else None
             result.append(
                 Sparsity(order, tokens, types, n[1:], unseen, 1 - types / self.types**order)

@@ -15,6 +15,7 @@ from lmapps.lm.lookup import NO_ROW, score_ids
 from lmapps.lm.trie import Trie
 from lmapps.support.arrays import Array, Floats, Ints, checked, exp10, log10, read_only
 from lmapps.support.instructions import addresses
+from lmapps.support.scratch import Long, finished, pieces
 from lmapps.support.threads import parallel_each
 from lmapps.text.vocabulary import NO_WORD, START
 
@@ -35,6 +36,18 @@ class NgramTable:
         if backoffs is None:
             backoffs = np.zeros(len(trie.first_child) - 1, np.float32)
         return cls(trie, read_only(log_probs.view()), read_only(backoffs.view()))
+
+    @classmethod
+    def of_probabilities(cls, trie: Trie, probabilities: Long, backoffs: Long) -> "NgramTable":
+        """Take over plain probabilities and weights, which may be on disk."""
+        trie = trie.finished()
+
+        def take_logs(values: Long, rows: slice) -> None:
+            values[rows] = log10(values[rows])
+
+        for values in (probabilities, backoffs):
+            parallel_each(partial(take_logs, values), pieces(slice(0, len(values))))
+        return cls(trie, finished(probabilities), finished(backoffs))
 
     @classmethod
     def normalized(cls, trie: Trie, log_probs: Floats) -> "NgramTable":

@@ -1,24 +1,32 @@
 """From text to a table: read, settle the vocabulary, count, smooth and prune."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
-from lmapps.lm.count_files import read_counts
+from lmapps.lm.cluster import connected
+from lmapps.lm.count_files import CountLists
 from lmapps.lm.counts import NgramCounts
-from lmapps.lm.pruning import prune_by_count, prune_by_entropy
+from lmapps.lm.pruning import Pruner
+from lmapps.lm.shards import Counter, Source, count_here, count_in_shards
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.smoothing.base import Settings
 from lmapps.lm.table import NgramTable
-from lmapps.lm.trie import MAX_ORDER
-from lmapps.support.arrays import Ints, ranges
+from lmapps.lm.trie import MAX_ORDER, MAX_ROWS
+from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
+from lmapps.support.memory import safe_memory, size_in_bytes
+from lmapps.support.output import PathLike
+from lmapps.support.scratch import Long, Workspace, pieces
 from lmapps.text.files import Text, TextFile, sources
 from lmapps.text.tokenizers import Tokenizer
-from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
+from lmapps.text.vocabulary import SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
 
 _SAMPLE_TOKENS = 20_000
+_PYTHON_MEMORY = 300 << 20  # the interpreter, numba, the vocabulary and the blocks in hand
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,11 @@ class Training:
     prune: Sequence[int] = ()
     prune_entropy: float = 0.0
     counts: bool = False
+    memory: int | str | None = None
+    """Such as "2G". What does not fit goes to temporary files. By default, half of what is free."""
+    temp_dir: PathLike | None = None
+    scheduler: str | None = None
+    """The address of a Dask cluster that is to do the counting."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.order, int | np.integer) and 1 <= self.order <= MAX_ORDER):
@@ -63,6 +76,10 @@ class Training:
         if self.smoothing == "mle" and (any(self.prune) or self.prune_entropy):
             raise InputError("mle has no backoff to stand in for pruned n-grams; choose a smoother")
         self.text_tokenizer  # noqa: B018 (check its names now)
+        if self.memory is not None:
+            size_in_bytes(self.memory)
+        if self.temp_dir is not None and not Path(self.temp_dir).is_dir():
+            raise InputError(f"{self.temp_dir}: temporary files need a folder that exists")
         if self.counts and self.unk_first:
             raise InputError("count files do not show first occurrences; use a minimum count")
 
@@ -73,14 +90,18 @@ class Training:
 
     def run(self, corpus: Text) -> tuple[Vocabulary, NgramTable, bool]:
         """Return the vocabulary, the table, and whether the model has sentence markers."""
+        memory = safe_memory() if self.memory is None else size_in_bytes(self.memory)
+        space = Workspace(max(memory - _PYTHON_MEMORY, memory // 4), self.temp_dir)
         sample = heldout = None
-        if self.counts:
-            vocabulary, ngrams = self._read_count_files(corpus)
-        else:
-            vocabulary, ids = self.read_text(corpus)
-            ngrams = NgramCounts.of_stream(ids, len(vocabulary), self.order, self.sentence_markers)
-            sample = _sample(ids)
-            del ids
+        with self._counter() as counter:
+            if self.counts:
+                vocabulary, ngrams = self._count_lists(corpus, space, counter)
+            else:
+                vocabulary, ids = self.read_text(corpus, space)
+                ngrams = self._count_stream(ids, len(vocabulary), space, counter)
+                if "heldout" in SMOOTHERS[self.smoothing].parameters:
+                    sample = _sample(ids)
+                del ids
         if not ngrams.counts[UNKNOWN : len(vocabulary)].any():
             raise InputError("the corpus has no words")
         if self.heldout is not None:
@@ -97,44 +118,66 @@ class Training:
                 f"{self.smoothing} smoothing needs the rare n-grams, but no {self.order}-gram here"
                 " has count 1, so the counts were cut off; use witten-bell"
             )
-        table = smoother(ngrams, settings).table()
-        if any(self.prune):
-            table = prune_by_count(table, ngrams.counts, self.prune)
-        return prune_by_entropy(table, self.prune_entropy) if self.prune_entropy else table
+        probabilities, backoffs = smoother(ngrams, settings).estimates()
+        if not (any(self.prune) or self.prune_entropy):
+            return NgramTable.of_probabilities(ngrams.trie, probabilities, backoffs)
+        del backoffs
+        return Pruner(ngrams, probabilities, list(self.prune) or [0]).table(self.prune_entropy)
 
-    def read_text(self, corpus: Text) -> tuple[Vocabulary, Ints]:
+    def read_text(self, corpus: Text, space: Workspace | None = None) -> tuple[Vocabulary, Long]:
         """Return the vocabulary and the corpus as a stream of its ids."""
         seen = Vocabulary()
-        blocks = self.text_tokenizer.prepare(corpus)
-        streams = [mark_sentences(seen.add(block), self.sentence_markers) for block in blocks]
-        ids = np.concatenate([np.zeros(0, np.int32), *streams])
-        if self.unk_first:  # ids are given in order of arrival, so a first occurrence is a record
-            records = np.maximum.accumulate(np.maximum(ids, UNKNOWN))
-            ids[np.diff(records, prepend=UNKNOWN) > 0] = UNKNOWN
+
+        def stream(block: bytes) -> Ints:
+            newest = len(seen) - 1
+            ids = mark_sentences(seen.add(block), self.sentence_markers)
+            if self.unk_first:  # ids are given in order of arrival, so a first is a record
+                records = np.maximum.accumulate(np.maximum(ids, newest))
+                ids[np.diff(records, prepend=newest) > 0] = UNKNOWN
+            return ids
+
+        streams = map(stream, self.text_tokenizer.prepare(corpus))
+        ids = (space or Workspace()).joined(streams, np.int32)
         if self.vocabulary is None and self._lowest_count == 1 and not self.unk_first:
             return seen, ids
-        vocabulary, new_ids = self._restricted(seen, np.bincount(ids, minlength=len(seen)))
-        return vocabulary, new_ids[ids]
+        counts, everything = np.zeros(len(seen), np.int64), slice(0, len(ids))
+        Workspace().tally(counts, slice(0, len(seen)), ids, everything)
+        vocabulary, new_ids = self._restricted(seen, counts)
+        for places in pieces(everything):
+            ids[places] = new_ids[ids[places]]
+        return vocabulary, ids
 
-    def _read_count_files(self, corpus: Text) -> tuple[Vocabulary, NgramCounts]:
+    def _counter(self) -> AbstractContextManager[Counter]:
+        return nullcontext(count_here) if self.scheduler is None else connected(self.scheduler)
+
+    def _count_stream(
+        self, ids: Long, words: int, space: Workspace, counter: Counter
+    ) -> NgramCounts:
+        order, markers, most_rows = self.order, self.sentence_markers, len(ids) * self.order
+        fits = space.holds(most_rows * ids.dtype.itemsize) and most_rows < MAX_ROWS
+        if not len(ids) or (fits and self.scheduler is None):
+            return replace(NgramCounts.of_stream(ids, words, order, markers), space=space)
+        source = Source.of_stream(ids, order, markers)
+        trie, counts = count_in_shards(source, words, order, space, counter)
+        return NgramCounts(trie, counts, markers, space=space)
+
+    def _count_lists(
+        self, corpus: Text, space: Workspace, counter: Counter
+    ) -> tuple[Vocabulary, NgramCounts]:
         files = [source for source in sources(corpus) if isinstance(source, TextFile)]
         if not files:
             raise InputError("name count files with pathlib.Path objects")
-        seen = Vocabulary()
-        lists = list(read_counts(files, self.text_tokenizer, seen, self.order))
-        if not any(len(ids) and ids.shape[1] == self.order for ids, _ in lists):
-            names = ", ".join(file.name for file in files[:3])
-            raise InputError(f"{names}: no {self.order}-grams; give the order of the counts")
-        if not self.sentence_markers:
-            keeps = [(ids > END).all(axis=1) for ids, _ in lists]
-            lists = [(ids[keep], n[keep]) for (ids, n), keep in zip(lists, keeps, strict=True)]
-        ngrams = NgramCounts.of_lists(lists, len(seen), self.order)
+        lists = CountLists(files, self.text_tokenizer, self.order, self.sentence_markers, space)
+        words = len(lists.vocabulary)
+        ngrams = lists.counted(np.arange(words, dtype=np.int32), words, counter)
         if self.vocabulary is None and self._lowest_count == 1:
-            return seen, ngrams
-        vocabulary, new_ids = self._restricted(seen, ngrams.counts[: len(seen)])
-        lists = [(new_ids[ids], counts) for ids, counts in lists]
-        restricted = NgramCounts.of_lists(lists, len(vocabulary), self.order)
-        return vocabulary, replace(restricted, cut_off=ngrams.cut_off)
+            return lists.vocabulary, ngrams
+        vocabulary, new_ids = self._restricted(lists.vocabulary, ngrams.counts[:words])
+        cut_off = ngrams.cut_off
+        del ngrams
+        return vocabulary, replace(
+            lists.counted(new_ids, len(vocabulary), counter), cut_off=cut_off
+        )
 
     @property
     def _lowest_count(self) -> int:
@@ -146,7 +189,7 @@ class Training:
         is_kept = counts >= self._lowest_count
         is_kept[: len(SPECIAL_WORDS)] = True
         if self.vocabulary is None:
-            vocabulary = Vocabulary(seen.words[word] for word in np.flatnonzero(is_kept))
+            vocabulary = seen.subset(is_kept)
         else:
             entries = Tokenizer("whitespace", self.text_tokenizer.normalize)
             vocabulary = Vocabulary.from_bytes(b"".join(entries.prepare(self.vocabulary)))
@@ -155,11 +198,13 @@ class Training:
         return vocabulary, new_ids
 
 
-def _sample(ids: Ints) -> Ints:
-    """Return a modest number of whole sentences, spread evenly over the stream."""
-    if len(ids) <= _SAMPLE_TOKENS:
-        return ids
-    starts = np.flatnonzero(ids == START)
-    sizes = np.minimum(np.diff(starts, append=len(ids)), _SAMPLE_TOKENS)
-    step = max(len(ids) // _SAMPLE_TOKENS, 1)
-    return ids[ranges(starts[::step], sizes[::step])]
+def _sample(ids: Long) -> Ints:
+    """Return a modest number of sentences, spread evenly over the stream."""
+    step, sentences, chosen = max(len(ids) // _SAMPLE_TOKENS, 1), -1, [np.zeros(0, np.int32)]
+    for places in pieces(slice(0, len(ids))):
+        numbers = sentences + np.cumsum(ids[places] == START)
+        chosen.append(ids[places][numbers % step == 0])
+        if sum(map(len, chosen)) > 10 * _SAMPLE_TOKENS:  # the sentences are very long
+            break
+        sentences = numbers[-1]
+    return np.concatenate(chosen)

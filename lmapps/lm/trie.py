@@ -2,36 +2,38 @@
 
 Each n-gram is a row. Rows run from unigrams up, and within an order they are sorted by word
 ids, so a context's successors are adjacent. A unigram's row is its word's id.
+
+During training the arrays may be columns on disk. Then rows are searched only through `finders`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
+from functools import cached_property, partial, reduce
+from typing import Any
 
 import numpy as np
 
 from lmapps.lm.lookup import NO_ROW, find_children, signposts_of
 from lmapps.support.arrays import (
     Array,
-    Flags,
     Ints,
     checked,
     offsets,
-    ranges,
     read_only,
-    run_starts,
 )
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
-from lmapps.support.progress import track
-from lmapps.support.threads import parallel_map, slices
-from lmapps.text.vocabulary import NO_WORD, SPECIAL_WORDS, START
+from lmapps.support.scratch import Long, Workspace, finished
+from lmapps.support.threads import slices
+from lmapps.text.vocabulary import SPECIAL_WORDS, START
 
 MAX_ORDER = 32
 MAX_ROWS = 2**31 - 1
 ROWS_AT_A_TIME = 1 << 16
+
+Finder = Callable[[Ints, Ints], Ints]
+"""Takes parents and words, and returns the rows that continue the ones with the others."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,32 @@ class Trie:
     """A row below the top order is continued by `first_child[row] : first_child[row + 1]`."""
 
     @classmethod
-    def of(cls, bounds: Ints, words: Ints, fanouts: Ints) -> "Trie":
+    def of(cls, bounds: Ints, words: Long, fanouts: Ints) -> "Trie":
         """Build from the number of children of each row below the top order."""
-        first_child = np.concatenate([bounds[1:2], fanouts], dtype=np.int32)
-        np.cumsum(first_child, out=first_child)
-        words = words.astype(np.int32, copy=False)
-        return cls(read_only(bounds), read_only(words), read_only(first_child))
+        return cls.in_workspace(bounds, words.astype(np.int32, copy=False), [fanouts]).finished()
+
+    @classmethod
+    def in_workspace(
+        cls, bounds: Ints, words: Long, fanouts: Iterable[Ints], space: Workspace | None = None
+    ) -> "Trie":
+        """Like `of`, with the numbers of children in pieces, and no limit on the rows."""
+        row_type: Any = np.int32 if bounds[-1] <= MAX_ROWS else np.int64
+        first_child = (space or Workspace()).array(int(bounds[-2]) + 1, row_type)
+        first_child[0:1], at = bounds[1:2], 1
+        for piece in fanouts:
+            totals = np.cumsum(piece, dtype=row_type)
+            totals += first_child[at - 1]
+            first_child[at : (at := at + len(piece))] = totals
+        return cls(read_only(bounds), words, first_child)
+
+    def finished(self) -> "Trie":
+        """Return a trie that the kernels can search."""
+        if len(self) > MAX_ROWS:
+            raise InputError(
+                f"a model holds at most {MAX_ROWS:,} n-grams, not {len(self):,};"
+                " prune it or lower the order"
+            )
+        return Trie(self.bounds, finished(self.words), finished(self.first_child))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> "Trie":
@@ -107,13 +129,24 @@ class Trie:
             rows = self.children(rows)
         return rows
 
-    def families(self, parents: slice) -> Iterator[slice]:
+    def families(self, parents: slice, size: int | None = None) -> Iterator[slice]:
         """Cut `parents` into runs whose children are few enough to work on in the cache."""
-        firsts = self.first_child[parents]
-        rows = self.children(parents)
-        marks = np.arange(rows.start, rows.stop, ROWS_AT_A_TIME, dtype=np.int32)
-        cuts = {parents.start, *(parents.start + firsts.searchsorted(marks)).tolist(), parents.stop}
-        return (slice(start, stop) for start, stop in pairwise(sorted(cuts)))
+        start, size = parents.start, size or ROWS_AT_A_TIME
+        while start < parents.stop:
+            last = min(start + size, parents.stop)
+            limit = int(self.first_child[start]) + size
+            stop = bisect_left(self.first_child, limit, start + 1, last)
+            yield slice(start, start := stop)
+
+    def families_below(self, order: int) -> Iterator[slice]:
+        """Yield the runs of parents of all lower orders, from the unigrams up."""
+        return (each for lower in range(1, order) for each in self.families(self.level(lower)))
+
+    def child_totals(self, values: Long, parents: slice) -> Ints:
+        """Return the sum of whole numbers over each parent's children."""
+        edges = self.first_child[parents.start : parents.stop + 1]
+        totals: Ints = np.diff(offsets(values[edges[0] : edges[-1]])[edges - edges[0]])
+        return totals
 
     def parents_of(self, rows: Ints) -> Ints:
         return self.first_child.searchsorted(rows.astype(np.int32), "right") - 1
@@ -141,105 +174,44 @@ class Trie:
             rows = self.child(order, rows, ngrams[:, order - 1])
         return rows
 
-    def walk(self, ids: Ints) -> list[Ints]:
+    def finders(self, order: int, space: Workspace) -> Iterator[Finder]:
+        """Yield ways to do `child`, each of which has a part of this order in memory."""
+        arrays = self.words, self.first_child
+        if all(isinstance(each, np.ndarray) and each.dtype == np.int32 for each in arrays):
+            yield partial(self.child, order)
+            return
+        for parents in self.families(self.level(order - 1), min(space.window(12), 1 << 30)):
+            yield self._finder(parents)
+
+    def _finder(self, parents: slice) -> Finder:
+        rows = self.children(parents)
+        first_child = self.first_child[parents.start : parents.stop + 1] - rows.start
+        # The kernel needs no rows for the parents themselves.
+        bounds = np.array([0, 0, rows.stop - rows.start])
+        window = Trie(bounds, self.words[rows], first_child.astype(np.int32, copy=False))
+
+        def find(wanted_parents: Ints, words: Ints) -> Ints:
+            found = np.full(len(words), NO_ROW, self.first_child.dtype)
+            own = np.flatnonzero(
+                (parents.start <= wanted_parents) & (wanted_parents < parents.stop)
+            )
+            inside = window.child(2, wanted_parents[own] - parents.start, words[own])
+            found[own] = np.where(inside == NO_ROW, NO_ROW, inside + found.dtype.type(rows.start))
+            return found
+
+        return find
+
+    def walk(self, ids: Ints, space: Workspace | None = None) -> list[Ints]:
         """Return, for each order, the row of the n-gram that ends at each position."""
         rows = [ids]
         for order in range(2, self.order + 1):
-            rows.append(self.child(order, np.append(NO_ROW, rows[-1][:-1]), ids))
+            parents, finders = (
+                np.append(NO_ROW, rows[-1][:-1]),
+                self.finders(order, space or Workspace()),
+            )
+            found = (find(parents, ids) for find in finders)
+            rows.append(reduce(np.maximum, found, np.full(len(ids), NO_ROW, np.int32)))
         return rows
-
-    def subset(self, keep: Flags) -> "Trie":
-        """Return the trie of the kept rows, which include all unigrams and their own parents."""
-        kept_before = offsets(keep)
-        fanouts = np.diff(kept_before[self.first_child])[keep[: self.bounds[-2]]]
-        return Trie.of(kept_before[self.bounds], self.words[keep], fanouts)
-
-
-class _Piece(NamedTuple):
-    """Some rows of one order, and how many of them each of their contexts has."""
-
-    words: Ints
-    counts: Ints
-    fanouts: Ints
-
-
-def count_ngrams(ids: Ints, starts: Ints, size: int, order: int) -> tuple[Trie, Ints]:
-    """Return the trie of the n-grams that begin at `starts`, and how often each row occurs.
-
-    `ids` are below `size`. An n-gram stops short of START or NO_WORD, one of which ends `ids`.
-    """
-    by_first_word = ids[starts].astype(np.int64)
-    unigram_counts = np.bincount(by_first_word, minlength=size)
-    by_first_word <<= 32
-    by_first_word |= starts
-    by_first_word.sort()
-    first_of_word = offsets(unigram_counts)
-    marks = first_of_word.searchsorted(np.arange(1, len(starts), ROWS_AT_A_TIME))
-    shards = list(pairwise(sorted({0, *marks.tolist(), size})))
-
-    def count_shard(shard: tuple[int, int]) -> list[_Piece]:
-        first, last = shard
-        occurrences = by_first_word[first_of_word[first] : first_of_word[last]]
-        return _continuations(
-            ids, occurrences & 0xFFFFFFFF, (occurrences >> 32) - first, last - first, order
-        )
-
-    counted = list(track(parallel_map(count_shard, shards), "counting", len(shards)))
-    levels = [[shard[level] for shard in counted] for level in range(order - 1)]
-    sizes = [size, *(sum(len(piece.words) for piece in level) for level in levels)]
-    pieces = [piece for level in levels for piece in level]
-    if sum(sizes) > MAX_ROWS:
-        raise InputError(f"a model holds at most {MAX_ROWS:,} n-grams; lower the order")
-    words, counts, fanouts = parallel_map(
-        lambda column: np.concatenate(column, dtype=np.int32),
-        (
-            [np.arange(size), *(piece.words for piece in pieces)],
-            [unigram_counts, *(piece.counts for piece in pieces)],
-            [np.zeros(0, np.int32), *(piece.fanouts for piece in pieces)],
-        ),
-    )
-    return Trie.of(offsets(sizes), words, fanouts), counts
-
-
-def _continuations(
-    ids: Ints, positions: Ints, contexts: Ints, context_count: int, order: int
-) -> list[_Piece]:
-    """Lengthen the n-grams at `positions` a word at a time: sort, then group equal ones."""
-    levels: list[_Piece] = []
-    for _ in range(1, order):
-        positions = positions + 1
-        following = ids.take(positions)
-        keys = contexts << 32 | following
-        continuing = np.flatnonzero(following > START)
-        sorting = continuing.take(keys.take(continuing).argsort())
-        keys, positions = keys.take(sorting), positions.take(sorting)
-        is_new = run_starts(keys)
-        firsts = np.flatnonzero(is_new)
-        distinct = keys.take(firsts)
-        counts = np.diff(firsts, append=len(keys))
-        fanouts = np.bincount(distinct >> 32, minlength=context_count)
-        levels.append(_Piece(*(each.astype(np.int32) for each in (distinct, counts, fanouts))))
-        contexts, context_count = np.cumsum(is_new) - 1, len(distinct)
-    return levels
-
-
-def trie_of(ngrams: Sequence[Ints], size: int, order: int, with_suffixes: bool = False) -> Trie:
-    """Return the trie that holds these matrices of n-grams and all their prefixes."""
-    widths = np.array([matrix.shape[1] + 1 for matrix in ngrams], np.int64)
-    heights = np.array([len(matrix) for matrix in ngrams], np.int64)
-    places = offsets(widths * heights)
-    if places[-1] > MAX_ROWS:
-        raise InputError(f"the n-grams have more than {MAX_ROWS:,} words in all")
-    ids = np.full(places[-1], NO_WORD, np.int32)
-    for matrix, (start, stop) in zip(ngrams, pairwise(places), strict=True):
-        ids[start:stop].reshape(-1, matrix.shape[1] + 1)[:, :-1] = matrix
-    if with_suffixes:
-        starts = np.flatnonzero(ids != NO_WORD)
-    else:
-        starts = ranges(np.zeros_like(heights), heights)
-        starts *= np.repeat(widths, heights)
-        starts += np.repeat(places[:-1], heights)
-    return count_ngrams(ids, starts, size, order)[0]
 
 
 def chunks(rows: slice) -> Iterator[slice]:

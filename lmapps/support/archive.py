@@ -10,7 +10,7 @@ import json
 import lzma
 import mmap
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,7 @@ from xxhash import xxh3_64_intdigest as checksum
 
 from lmapps.support.arrays import Array, read_only
 from lmapps.support.errors import InputError
+from lmapps.support.memory import release
 from lmapps.support.output import PathLike, atomic_write
 from lmapps.support.threads import parallel_map, slices
 
@@ -75,14 +76,16 @@ class Archive:
                 "settings": self.settings,
                 "compressed": compress,
                 "arrays": entries,
-                "checksum": _checksum(payloads),
+                "checksum": _checksum(payloads, _checksum_and_release),
             }
         ).encode()
         with atomic_write(path) as file:
             written = file.write(_PREFIX.pack(MAGIC, len(header), checksum(header)) + header)
             for payload in payloads:
                 written += file.write(bytes(-written % _ALIGNMENT))
-                written += file.write(payload)
+                for block in _blocks([payload]):
+                    written += file.write(block)
+                    release(block)
 
     @classmethod
     def open(cls, path: PathLike, kind: str) -> "Archive":
@@ -135,9 +138,19 @@ def read_header(path: PathLike) -> tuple[dict[str, Any], int]:
     return header, _PREFIX.size + length
 
 
-def _checksum(payloads: list[memoryview]) -> int:
-    blocks = [data[part] for data in payloads for part in slices(0, len(data), _CHECKSUM_BLOCK)]
-    return checksum(np.array(list(parallel_map(checksum, blocks)), "<u8").tobytes())
+def _blocks(payloads: list[memoryview]) -> list[memoryview]:
+    return [data[part] for data in payloads for part in slices(0, len(data), _CHECKSUM_BLOCK)]
+
+
+def _checksum(payloads: list[memoryview], of_block: Callable[[memoryview], int] = checksum) -> int:
+    return checksum(np.array(list(parallel_map(of_block, _blocks(payloads))), "<u8").tobytes())
+
+
+def _checksum_and_release(block: memoryview) -> int:
+    """A model that was trained on disk may be larger than memory."""
+    result = checksum(block)
+    release(block)
+    return result
 
 
 def _payload(array: Array, compress: bool) -> memoryview:

@@ -42,9 +42,11 @@ def parallel_map(
         pool.shutdown(cancel_futures=True)
 
 
-def parallel_each(function: Callable[[Item], object], items: Iterable[Item]) -> None:
+def parallel_each(
+    function: Callable[[Item], object], items: Iterable[Item], threads: int = MAX_THREADS
+) -> None:
     """Call `function` on every item, for its effect."""
-    deque(parallel_map(function, items), maxlen=0)
+    deque(parallel_map(function, items, threads), maxlen=0)
 
 
 def slices(start: int, stop: int, size: int) -> Iterator[slice]:

@@ -24,6 +24,7 @@ _PIECE = re.compile(r".{1,200000}\S*", re.S)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Everything up to the last place where every sentence rule agrees that a sentence ends.
 _WHOLE_SENTENCES = re.compile(r".*(?:\n[^\S\n]*\n|(?:[!?。！？।]|[a-z]{7}\.)\n(?=[^a-z]))", re.S)
+_LONGEST_SENTENCE = 4  # in blocks; text with no sentence ends must not be held whole
 
 Splitter = Callable[[str, bool], str]
 """Takes whole lines, and whether each is one sentence. Returns prepared text."""
@@ -185,6 +186,9 @@ def _cut_between_sentences(blocks: Iterable[str]) -> Iterator[str]:
             rest = waiting.pop()[whole.end() :]
             yield "".join([*waiting, whole[0]])
             waiting = [rest]
+        elif len(waiting) > _LONGEST_SENTENCE:
+            yield "".join(waiting)
+            waiting = []
         waiting.append(block)
     if waiting:
         yield "".join(waiting)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lmapps.support.arrays import Ints
+from lmapps.support.arrays import Flags, Ints
 from lmapps.support.kernels import kernel
 from lmapps.text.fields import split_fields
 from lmapps.text.word_index import LINE_END, MISSING, add_words, empty_slots, find_ids
@@ -58,6 +58,10 @@ class Vocabulary:
         vocabulary._make_room(int(is_word.sum()), len(spelling) + 1)
         vocabulary._insert(spelling, starts[is_word], ends[is_word])
         return vocabulary
+
+    def subset(self, is_kept: Flags) -> "Vocabulary":
+        kept = self.as_array()[np.repeat(is_kept, np.diff(self.offsets))]
+        return Vocabulary.from_bytes(kept.tobytes())
 
     def __bytes__(self) -> bytes:
         return self.spelling[: self._used].tobytes()

@@ -96,7 +96,7 @@ class NgramIndex:
 
     @cached_property
     def suffixes(self) -> Ints:
-        return NgramCounts(self.trie, np.zeros(0, np.int32)).suffixes
+        return np.asarray(NgramCounts(self.trie, np.zeros(0, np.int32)).suffixes)
 
     def spelled(self, row: int) -> str:
         row %= len(self.trie)

@@ -118,6 +118,9 @@ class Reranker:
                 " name those that were tuned"
             )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reranker, (self.models, self.weights)
+
     def rerank(self, hypotheses: Hypotheses) -> list[Hypothesis]:
         """Return one list's hypotheses, best first."""
         return next(next(self.rankings([_as_list(hypotheses)])).hypotheses())

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, product
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,9 @@ class Channel:
     """A line of code points for each rule, padded with zeros."""
     costs: Floats
     is_for_scans: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Channel.of, (self.rules(), self.is_for_scans)  # a pickle would unfreeze the arrays
 
     @classmethod
     def of(cls, rules: Mapping[Rule, float], is_for_scans: bool = False) -> "Channel":

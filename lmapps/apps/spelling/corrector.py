@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from lmapps.apps.spelling import page_files
-from lmapps.apps.spelling.channel import Channel
+from lmapps.apps.spelling.channel import BUILT_IN, Channel
 from lmapps.apps.spelling.correction import Alternative, Correction, Review
 from lmapps.apps.spelling.language import Language
 from lmapps.apps.spelling.markup import PLAIN
@@ -26,6 +26,7 @@ from lmapps.text.tokenizers import Tokenizer
 THRESHOLD = 0.6
 THRESHOLD_FOR_SCANS = 0.25  # there a wrong fix seldom replaces a right word
 _THREADS = 3  # more would only queue for the GIL
+_Parts = tuple[Scorer, Channel | PathLike, float | None, set[str]]
 
 
 class SpellCorrector:
@@ -47,17 +48,25 @@ class SpellCorrector:
         words: Iterable[str] | PathLike = (),
         channel: Channel | PathLike = "typing",
     ) -> None:
-        error_model = channel if isinstance(channel, Channel) else Channel.load(channel)
-        if threshold is None:
-            threshold = THRESHOLD_FOR_SCANS if error_model.is_for_scans else THRESHOLD
-        if not 0 <= threshold <= 1:
+        if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
-        self.threshold = threshold
-        self.words = personal_words(words)
+        if not (isinstance(channel, Channel) or channel in BUILT_IN):
+            channel = Channel.load(channel)
         scorer = load(model) if isinstance(model, str | os.PathLike) else model
-        language = Language.of(None if scorer is english() else scorer, error_model)
+        self.__setstate__((scorer, channel, threshold, personal_words(words)))
+
+    def __getstate__(self) -> _Parts:
+        """The rest is derived from these, so it need not travel."""
+        return self._reviewer.language.model, self._channel, self.threshold, self.words
+
+    def __setstate__(self, parts: _Parts) -> None:
+        scorer, given, threshold, self.words = parts
+        self._channel, channel = given, given if isinstance(given, Channel) else Channel.load(given)
+        default = THRESHOLD_FOR_SCANS if channel.is_for_scans else THRESHOLD
+        self.threshold = default if threshold is None else threshold
+        language = Language.of(None if scorer is english() else scorer, channel)
         self._reviewer = Reviewer(language, self.words)
-        self._protection = Protection(error_model.is_for_scans)
+        self._protection = Protection(channel.is_for_scans)
 
     def correct(self, text: str, markup: str = PLAIN) -> str:
         """Return `text` corrected. `markup` is text, markdown, rst, latex, html, hocr or alto."""

@@ -9,7 +9,8 @@ import numpy as np
 from lmapps.apps.spelling.channel import CLOSING, OPENING
 from lmapps.apps.spelling.passage import LONGEST_WORD
 from lmapps.english import FOLDER
-from lmapps.lm.trie import Trie, count_ngrams
+from lmapps.lm.counting import count_ngrams
+from lmapps.lm.trie import Trie
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints, offsets, read_only
 from lmapps.support.output import PathLike

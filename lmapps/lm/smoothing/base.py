@@ -1,7 +1,7 @@
 """What a smoother is, and the loop that applies one to every context."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import ClassVar
@@ -9,10 +9,11 @@ from typing import ClassVar
 import numpy as np
 
 from lmapps.lm.counts import NgramCounts
-from lmapps.lm.table import NgramTable, backoff_weights
+from lmapps.lm.table import backoff_weights
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track
+from lmapps.support.scratch import Long
 from lmapps.support.threads import parallel_each
 
 Estimate = tuple[Floats, Floats]
@@ -108,37 +109,43 @@ class Smoother(ABC):
     @abstractmethod
     def estimate(self, block: Block) -> Estimate: ...
 
-    def table(self) -> NgramTable:
-        trie, uniform = self.ngrams.trie, 1 / self.vocabulary_size
-        probabilities = np.full(len(trie), uniform, np.float32)
-        backoffs = np.ones(len(trie.first_child) - 1, np.float32)
-        suffixes = trie.words if self.backs_off_to_uniform else self.ngrams.suffixes
+    def estimates(self) -> tuple[Long, Long]:
+        """Return every row's probability, and the backoff weight of those below the top order."""
+        trie, space, is_flat = self.ngrams.trie, self.ngrams.space, self.backs_off_to_uniform
+        probabilities = space.array(len(trie), np.float32, is_flat / self.vocabulary_size)
+        backoffs = space.array(len(trie.first_child) - 1, np.float32, is_flat)
+        suffixes = trie.words if is_flat else self.ngrams.suffixes
+        probabilities[trie.level(1)] = self._unigrams()
 
-        unigrams = probabilities[trie.level(1)]
-        seen = np.flatnonzero(self.ngrams.predicted & (self.counts[trie.level(1)] > 0))
-        if len(seen) and (trie.order == 1 or not self.backs_off_to_uniform):
-            counts, lower = self.counts[seen], np.full(len(seen), uniform)
-            block = Block(1, counts, lower, np.array([len(seen)]), counts.sum(keepdims=True))
-            seen_probabilities, backoff = self.estimate(block)
-            unigrams *= backoff
-            unigrams[seen] = seen_probabilities
-        unigrams[~self.ngrams.predicted] = 0
-
-        def estimate_family(order: int, parents: slice) -> None:
+        def estimate_family(order: int, lower: Callable[[slice], Floats], parents: slice) -> None:
             rows, fanouts = trie.children(parents), trie.fanouts(parents)
+            weights = np.ones(len(fanouts), np.float32)
             if rows.start < rows.stop:
                 contexts = np.flatnonzero(fanouts)
-                lower = probabilities.take(suffixes[rows])
                 context_counts = self.ngrams.counts[parents].take(contexts)
-                block = Block(order, self.counts[rows], lower, fanouts[contexts], context_counts)
-                probabilities[rows], backoffs[parents][contexts] = self.estimate(block)
+                counts = self.counts[rows]
+                block = Block(order, counts, lower(rows), fanouts[contexts], context_counts)
+                probabilities[rows], weights[contexts] = self.estimate(block)
+            backoffs[parents] = weights
 
         for order in track(self.orders[1:], "smoothing", trie.order - 1):
             # Under a uniform backoff, shorter n-grams matter only at the start of a sentence.
-            only_openers = self.backs_off_to_uniform and order < trie.order
+            only_openers = is_flat and order < trie.order
             parents = trie.sentence_openers(order - 1) if only_openers else trie.level(order - 1)
-            parallel_each(partial(estimate_family, order), trie.families(parents))
-        with np.errstate(divide="ignore"):
-            for values in (probabilities, backoffs):
-                np.log10(values, out=values)
-        return NgramTable.of(trie, probabilities, backoffs)
+            shorter = trie.level(1 if is_flat else order - 1)
+            lower = space.gathered(probabilities, shorter, suffixes, trie.children(parents))
+            parallel_each(partial(estimate_family, order, lower), trie.families(parents))
+            del lower  # before the next order's is loaded
+        return probabilities, backoffs
+
+    def _unigrams(self) -> Floats:
+        trie, predicted, uniform = self.ngrams.trie, self.ngrams.predicted, 1 / self.vocabulary_size
+        probabilities, counts = predicted * np.float32(uniform), self.counts[trie.level(1)]
+        seen = np.flatnonzero(predicted & (counts > 0))
+        if len(seen) and (trie.order == 1 or not self.backs_off_to_uniform):
+            counts, lower = counts[seen], np.full(len(seen), uniform)
+            block = Block(1, counts, lower, np.array([len(seen)]), counts.sum(keepdims=True))
+            seen_probabilities, backoff = self.estimate(block)
+            probabilities *= backoff
+            probabilities[seen] = seen_probabilities
+        return probabilities

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts, counts_of_counts
+from lmapps.lm.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
 from lmapps.support.arrays import Floats, Ints
 
@@ -24,7 +24,7 @@ class AbsoluteDiscounting(Smoother):
         self.discounts = {
             order: np.full(4, settings.discount)
             if settings.discount
-            else self.fit(counts_of_counts(ngrams.at_order(order, self.counts), 4))
+            else self.fit(ngrams.counts_of_counts(order, 4, self.counts))
             for order in self.orders
         }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts, counts_of_counts
+from lmapps.lm.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
 from lmapps.support.arrays import Floats, Ints
 
@@ -36,8 +36,7 @@ class GoodTuring(Smoother):
         super().__init__(ngrams, settings)
         self.adjusted: dict[int, tuple[Ints, Floats]] = {}
         for order in self.orders:
-            r, n = np.unique(ngrams.at_order(order), return_counts=True)
-            r, n = r[r > 0].astype(np.int64), n[r > 0]
+            r, n = ngrams.distinct_counts(order)
             self.adjusted[order] = r, simple_good_turing(r, n)
 
     def estimate(self, block: Block) -> Estimate:
@@ -63,7 +62,7 @@ class Katz(Smoother):
     def __init__(self, ngrams: NgramCounts, settings: Settings) -> None:
         super().__init__(ngrams, settings)
         self.ratios = {
-            order: katz_ratios(counts_of_counts(ngrams.at_order(order), KATZ_THRESHOLD + 1))
+            order: katz_ratios(ngrams.counts_of_counts(order, KATZ_THRESHOLD + 1))
             for order in self.orders
         }
 

@@ -7,8 +7,9 @@ import numpy as np
 from lmapps.lm.counts import NgramCounts
 from lmapps.lm.lookup import NO_ROW
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
-from lmapps.support.arrays import Array, Floats, Ints, offsets
+from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
+from lmapps.support.scratch import Long
 from lmapps.text.vocabulary import START
 
 BUCKETS = 64
@@ -82,16 +83,15 @@ class Interpolated(Smoother):
 
     def _counts_and_totals(self, ids: Ints) -> tuple[Ints, Ints]:
         """Return c(h w) and c(h) for each order and each predicted token of `ids`."""
-        trie = self.ngrams.trie
-        rows = np.array(trie.walk(ids))
-        predicted = np.flatnonzero(ids != START)
-        ngrams, contexts = rows[:, predicted], rows[:-1, predicted - 1]
-        counts_before = offsets(self.counts)
-        totals = np.empty(ngrams.shape, np.int64)
-        totals[0] = self.ngrams.at_order(1).sum()
-        known = np.maximum(contexts, 0)
-        totals[1:] = (
-            counts_before[trie.first_child[known + 1]] - counts_before[trie.first_child[known]]
-        )
-        totals[1:][contexts == NO_ROW] = 0
-        return np.where(ngrams == NO_ROW, 0, self.counts[ngrams]), totals
+        trie, space = self.ngrams.trie, self.ngrams.space
+        rows, predicted = np.array(trie.walk(ids, space)), np.flatnonzero(ids != START)
+
+        def at(values: Long, wanted: Ints) -> Ints:
+            places, items = np.maximum(wanted, 0).ravel(), slice(0, wanted.size)
+            found = space.gathered(values, slice(0, len(values)), places, items)(items)
+            return np.where(wanted == NO_ROW, 0, found.reshape(wanted.shape))
+
+        sums = (trie.child_totals(self.counts, each) for each in trie.families_below(trie.order))
+        totals = at(space.joined(sums, self.counts.dtype), rows[:-1, predicted - 1])
+        words = sum(piece.sum() for piece in self.ngrams.at_order(1))
+        return at(self.counts, rows[:, predicted]), np.insert(totals, 0, words, axis=0)

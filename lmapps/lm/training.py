@@ -26,7 +26,7 @@ from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
 
 _SAMPLE_TOKENS = 20_000
-_PYTHON_MEMORY = 300 << 20  # the interpreter, numba, the vocabulary and the blocks in hand
+_PYTHON_MEMORY = 400 << 20  # the interpreter, numba, the vocabulary and the blocks in hand
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Training:
     def run(self, corpus: Text) -> tuple[Vocabulary, NgramTable, bool]:
         """Return the vocabulary, the table, and whether the model has sentence markers."""
         memory = safe_memory() if self.memory is None else size_in_bytes(self.memory)
-        space = Workspace(max(memory - _PYTHON_MEMORY, memory // 4), self.temp_dir)
+        space = Workspace(max(memory - _PYTHON_MEMORY, memory // 5), self.temp_dir)
         sample = heldout = None
         with self._counter() as counter:
             if self.counts:

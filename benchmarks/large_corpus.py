@@ -15,7 +15,7 @@ OPTIONS = "--order", "5", "--tokenizer", "whitespace", "--prune", "0,1", "--memo
 def with_kenlm(corpus: Path, tools: Path) -> tuple[float, float, list[int]]:
     """Return the seconds, the peak megabytes, and the number of n-grams of each order."""
     arpa = corpus.with_suffix(".arpa")
-    options = "-o", "5", "-S", "2G", "--prune", "0", "1", "-T", corpus.parent
+    options = "-o", "5", "-S", "2G", "--prune", "0", "1", "--discount_fallback", "-T", corpus.parent
     counting = process(tools / "lmplz", *options, "--text", corpus, "--arpa", arpa, repeats=1)
     building = process(tools / "build_binary", arpa, corpus.with_suffix(".bin"), repeats=1)
     with arpa.open() as file:

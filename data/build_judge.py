@@ -27,31 +27,11 @@ DEPTH, TREES = 6, 400
 FILE_WEIGHT, PAGE_WEIGHT, GENERATED_WEIGHT = 2.5, 1.0, 0.15
 # Better evidence for a candidate must never count against it.
 RISING = (
-    *(
-        "gain",
-        "gain_own",
-        "gain_following",
-        "odds",
-        "lead",
-        "lead_over_join",
-        "cloze",
-        "cloze_gain",
-    ),
-    *("cloze_odds", "both_odds", "least_odds", "both_lead", "typos_near", "typos_far"),
-    *(
-        "meant_elsewhere",
-        "meant_close_by",
-        "letter_gain",
-    ),
+    *("gain", "gain_own", "gain_following", "odds", "lead", "lead_over_join", "cloze"),
+    *("cloze_gain", "cloze_odds", "both_odds", "least_odds", "both_lead", "letter_gain"),
+    *("typos_near", "typos_far", "meant_elsewhere", "meant_close_by", "is_known_fix"),
 )
-FALLING = (
-    "cost",
-    "typed_again",
-    "typed_cloze",
-    "foreign_close",
-    "foreign_near",
-    "typed_fit",
-)
+FALLING = ("cost", "typed_again", "typed_cloze", "foreign_close", "foreign_near", "typed_fit")
 
 Weighted = Sequence[tuple[Examples, float]]
 

@@ -10,14 +10,19 @@ import numpy as np
 
 from data import respelling, word_lists
 from lmapps import NgramModel
+from lmapps.apps.spelling import misspellings
+from lmapps.apps.spelling.candidates import TYPED
 from lmapps.apps.spelling.channel import Channel
-from lmapps.apps.spelling.lexicon import Lexicon, Partner, Trait, to_steps
+from lmapps.apps.spelling.lexicon import Lexicon, Partner, Trait, english_lexicon, to_steps
+from lmapps.apps.spelling.neighbours import Neighbours
+from lmapps.apps.spelling.search import Searcher
 from lmapps.english import FOLDER
 from lmapps.support.arrays import offsets
 from lmapps.text.vocabulary import Vocabulary
 
 FOREIGN_LANGUAGES = ("de", "es", "fr", "it", "nl", "pl", "pt", "sv")
 LOWEST_FOREIGN_ZIPF = 3.8
+USUAL_ZIPF = 2.0  # rarer words have their neighbours found when they are met
 CREDIT = (
     "CC BY-SA 4.0. From SCOWL (Kevin Atkinson), wordfreq (Robyn Speer) and CMUdict; see NOTICE."
 )
@@ -114,9 +119,18 @@ def build_channel() -> Channel:
     return Channel.fit(pairs).covering(" 'abcdefghijklmnopqrstuvwxyz")
 
 
+def build_look_ups() -> None:
+    misspellings.save(word_lists.misspellings(), FOLDER / "known.misspellings")
+    lexicon = english_lexicon()
+    is_usual = (lexicon.traits & Trait.LISTED > 0) & (lexicon.frequencies >= to_steps(USUAL_ZIPF))
+    neighbours = Neighbours(Searcher(lexicon, Channel.load("typing")), TYPED.listed)
+    neighbours.save(np.flatnonzero(is_usual), FOLDER / "typing.neighbours")
+
+
 def main() -> None:
     build_lexicon().save(FOLDER / "words.lexicon", CREDIT)
     build_channel().save(FOLDER / "typing.channel")
+    build_look_ups()
     words = sorted(word for word in word_lists.listed_words() if not word.endswith("'s"))
     NgramModel.train(words, order=5, tokenizer="char", prune=[0, 0, 0, 1, 1]).save(
         FOLDER / "letters.lm"

@@ -85,7 +85,7 @@ def test_arpa_that_skips_a_context(tmp_path):
         ("", "nor ARPA"),
         ("Some prose.", "nor ARPA"),
         (ARPA[:-8], "cut short"),
-        (ARPA.replace("2=2", "2=9000000000"), "promises 9,000,000,000"),
+        (ARPA.replace("2=2", "2=9000000000"), "promises more than the limit"),
         (ARPA.replace("-0.6", "oops"), "arpa:11: expected a log probability"),
         (ARPA.replace("-0.6", "0.6"), "arpa:11: .*above 0"),
         (ARPA.replace("b </s>", "c </s>"), "arpa:15: .*not among the unigrams"),
@@ -115,14 +115,15 @@ def test_any_damage_to_a_model_is_an_error(tmp_path):
             load(tmp_path / "d")
 
 
-def test_wild_pointers_under_a_good_checksum_stay_in_bounds(tmp_path):
+def test_wild_pointers_under_a_good_checksum_are_refused(tmp_path):
     saved, rng = train().archive(), np.random.default_rng(0)
     for limit in (3000, 2**31):
         pointers = rng.integers(-limit, limit, len(saved.arrays["first_child"]), np.int32)
         Archive(saved.kind, saved.settings, {**saved.arrays, "first_child": pointers}).save(
             tmp_path / "m"
         )
-        assert np.isfinite(load(tmp_path / "m").score_batch(LINES)).all()
+        with pytest.raises(InputError, match="damaged"):
+            load(tmp_path / "m")
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):

@@ -9,8 +9,8 @@ import numpy as np
 
 from lmapps.lm.counting import trie_of
 from lmapps.lm.lookup import NO_ROW
-from lmapps.lm.table import NgramTable
-from lmapps.lm.trie import MAX_ORDER
+from lmapps.lm.table import HIGHEST_LOG, NgramTable
+from lmapps.lm.trie import MAX_ORDER, MAX_ROWS
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_each, parallel_map
@@ -56,6 +56,9 @@ def read_arpa(file: TextFile) -> tuple[Vocabulary, NgramTable]:
                 has_ended = True
             elif piece.heading == b"data\\" and not entries:
                 declared.update((int(n), int(size)) for n, size in _DECLARATION.findall(piece.text))
+                if sum(declared.values()) > MAX_ROWS:
+                    problem = f"the header promises more than the limit of {MAX_ROWS:,} n-grams"
+                    raise file.error(piece.line - 1, problem)
             elif declared and piece.heading.endswith(b":"):
                 if _order(piece) not in declared or _order(piece) < max(last_order, 1):
                     raise file.error(piece.line - 1, "this section is out of order or undeclared")
@@ -123,7 +126,7 @@ def _parse(file: TextFile, vocabulary: Vocabulary, piece: _Piece) -> _Entries:
             if _INFINITY.fullmatch(text[starts[fields[place]] : ends[fields[place]]]):
                 values[place] = LOG_ZERO
         values[(values == LOG_ZERO) | (values < -1e30)] = -np.inf
-        return np.where(values > 1e30, np.nan, values).astype(np.float32)
+        return np.where(values >= HIGHEST_LOG, np.nan, values).astype(np.float32)
 
     shape = f"expected a log probability, {order} word(s) and perhaps a backoff"
     has_backoff = sizes == order + 2

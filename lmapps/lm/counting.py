@@ -78,10 +78,10 @@ def _continuations(
     for _ in range(1, order):
         positions = positions + 1
         following = ids.take(positions)
-        keys = contexts << 32 | following
         continuing = np.flatnonzero(following > START)
-        sorting = continuing.take(keys.take(continuing).argsort())
-        keys, positions = keys.take(sorting), positions.take(sorting)
+        bits = int(following.max(initial=0)).bit_length()
+        keys, sorting = _sorted((contexts << bits | following).take(continuing), continuing)
+        positions = positions.take(sorting)
         is_new = run_starts(keys)
         firsts = np.flatnonzero(is_new)
         distinct = keys.take(firsts)
@@ -89,10 +89,22 @@ def _continuations(
             counts = np.add.reduceat(weight_at(positions), firsts)
         else:
             counts = np.diff(firsts, append=len(keys)).astype(np.int32)
-        fanouts = np.bincount(distinct >> 32, minlength=context_count)
-        levels.append(_Piece(distinct.astype(np.int32), counts, fanouts.astype(np.int32)))
+        fanouts = np.bincount(distinct >> bits, minlength=context_count)
+        words = (distinct & (1 << bits) - 1).astype(np.int32)
+        levels.append(_Piece(words, counts, fanouts.astype(np.int32)))
         contexts, context_count = np.cumsum(is_new) - 1, len(distinct)
     return levels
+
+
+def _sorted(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
+    """Sort `keys`, and ascending `places` along with them."""
+    bits = int(places[-1:].sum()).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        sorting = keys.argsort()
+        return keys.take(sorting), places.take(sorting)
+    packed = keys << bits | places  # a plain sort is several times quicker than argsort
+    packed.sort()
+    return packed >> bits, packed & (1 << bits) - 1
 
 
 def trie_of(ngrams: Sequence[Ints], size: int, order: int) -> Trie:

@@ -9,7 +9,7 @@ from lmapps.lm.base import checked_ids
 from lmapps.lm.model import NgramModel
 from lmapps.lm.neural.model import NeuralModel
 from lmapps.lm.stored import StoredModel
-from lmapps.support.archive import Archive
+from lmapps.support.archive import Archive, numbered_arrays
 from lmapps.support.arrays import Array, Floats, Ints, exp10, log10
 from lmapps.support.errors import InputError
 from lmapps.text.tokenizers import Tokenizer
@@ -79,21 +79,14 @@ class Interpolation(StoredModel):
     def _contents(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
         archives = [part.model.archive() for part in self.parts]
         parts = [{"kind": each.kind, "settings": each.settings} for each in archives]
-        arrays = {
-            f"{number}/{name}": array
-            for number, each in enumerate(archives)
-            for name, array in each.arrays.items()
-        }
+        arrays = numbered_arrays(each.arrays for each in archives)
         return {"weights": self.weights.tolist(), "parts": parts}, arrays
 
     @classmethod
     def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
         models = []
         for number, part in enumerate(archive.settings["parts"]):
-            prefix = f"{number}/"
-            names = (name for name in archive.arrays if name.startswith(prefix))
-            arrays = {name.removeprefix(prefix): archive.arrays[name] for name in names}
-            inner = Archive(part["kind"], part["settings"], arrays)
+            inner = Archive(part["kind"], part["settings"], archive.numbered(number))
             models.append(MODEL_KINDS[inner.kind].from_archive(inner))
         return cls(models, archive.settings["weights"])
 

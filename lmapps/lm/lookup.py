@@ -30,8 +30,7 @@ def signposts_of(words: Ints) -> Ints:
 def _search(table: Ints, order: int, rows: Ints, wanted: Ints, highs: Ints, wide: Ints) -> None:
     """Do `find_children` for one block. `highs` and `wide` are scratch space.
 
-    The 16-way searches advance in step, so that their cache misses overlap. Pointers are clamped,
-    so that no file can lead outside the arrays.
+    The 16-way searches advance in step, so that their cache misses overlap.
     """
     limit = get(array_at(table, BOUNDS, np.int64), order)
     words, first_child = array_at(table, WORDS, np.int32), array_at(table, FIRST_CHILD, np.int32)

@@ -35,6 +35,8 @@ class Records(NamedTuple):
 
     def keys(self) -> Ints:
         first, second = self.ngrams[:, 0], self.ngrams[:, min(1, self.ngrams.shape[1] - 1)]
+        # A lone word can be counted in any of its shards, so what lies beyond it spreads the load.
+        second = np.where(second == START, self.ngrams[:, -1], second)
         keys: Ints = first.astype(np.int64) << 32 | second
         return keys
 
@@ -177,12 +179,12 @@ def count_in_shards(
             if n < order:
                 fanouts[n].append(trie.fanouts(trie.level(n)))
     bounds = offsets([words, *map(len, last_words.values())])
-    all_words = space.joined(chain([np.arange(words)], _drained(last_words)), np.int32)
-    all_fanouts = chain([unigram_fanouts] * (order > 1), _drained(fanouts))
-    return (
-        Trie.in_workspace(bounds, all_words, all_fanouts, space),
-        space.joined(chain([unigram_counts], _drained(counts)), count_type),
+    jobs = (np.arange(words, dtype=np.int32), last_words), (unigram_counts, counts)
+    all_words, all_counts = parallel_map(
+        lambda job: space.joined(chain([job[0]], _drained(job[1])), job[0].dtype), jobs
     )
+    all_fanouts = chain([unigram_fanouts] * (order > 1), _drained(fanouts))
+    return Trie.in_workspace(bounds, all_words, all_fanouts, space), all_counts
 
 
 def _drained(levels: dict[int, Column]) -> Iterator[Ints]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from lmapps.lm.base import LanguageModel
-from lmapps.support.archive import Archive, Origin, damaged
+from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive, Origin, damaged
 from lmapps.support.arrays import Array
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -26,7 +26,7 @@ class StoredModel(LanguageModel):
     @classmethod
     @abstractmethod
     def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
-        """Undo `_contents`. Raise KeyError, TypeError or ValueError if anything is amiss."""
+        """Undo `_contents`. Raise ValueError if anything is amiss."""
 
     @abstractmethod
     def _sizes(self) -> dict[str, Any]: ...
@@ -53,7 +53,7 @@ class StoredModel(LanguageModel):
                 archive.settings["tokenizer"], archive.settings["normalize"]
             )
             model = cls._restored(archive, vocabulary, tokenizer)
-        except (KeyError, TypeError, ValueError) as error:
+        except SIGNS_OF_DAMAGE as error:
             raise damaged(path) from error
         model.origin = archive.origin
         return model

@@ -16,11 +16,12 @@ from lmapps.lm.trie import Trie
 from lmapps.support.arrays import Array, Floats, Ints, checked, exp10, log10, read_only
 from lmapps.support.instructions import addresses
 from lmapps.support.scratch import Long, finished, pieces
-from lmapps.support.threads import parallel_each
+from lmapps.support.threads import parallel_each, parallel_map, slices
 from lmapps.text.vocabulary import NO_WORD, START
 
 # With float32 scores, less probability than this cannot be told from none.
 NEGLIGIBLE = 1e-7
+HIGHEST_LOG = 100  # far above any real backoff weight
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,11 @@ class NgramTable:
         log_probs, backoffs = (checked(arrays[name], "f4") for name in ("log_probs", "backoffs"))
         if (len(log_probs), len(backoffs)) != (len(trie), trie.bounds[-2]):
             raise ValueError("sizes")
+        parts = (
+            each[rows] for each in (log_probs, backoffs) for rows in slices(0, len(each), 1 << 22)
+        )
+        if not all(highest < HIGHEST_LOG for highest in parallel_map(np.max, parts)):
+            raise ValueError("numbers")
         return cls(trie, log_probs, backoffs)
 
     @property

@@ -21,6 +21,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.memory import safe_memory, size_in_bytes
 from lmapps.support.output import PathLike
 from lmapps.support.scratch import Long, Workspace, pieces
+from lmapps.support.threads import parallel_map
 from lmapps.text.files import Text, TextFile, sources
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
@@ -136,7 +137,8 @@ class Training:
                 ids[np.diff(records, prepend=newest) > 0] = UNKNOWN
             return ids
 
-        streams = map(stream, self.text_tokenizer.prepare(corpus))
+        # One thread, since ids go by order of arrival; this one reads and writes meanwhile.
+        streams = parallel_map(stream, self.text_tokenizer.prepare(corpus), threads=1)
         ids = (space or Workspace()).joined(streams, np.int32)
         if self.vocabulary is None and self._lowest_count == 1 and not self.unk_first:
             return seen, ids

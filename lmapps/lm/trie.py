@@ -25,7 +25,7 @@ from lmapps.support.arrays import (
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
 from lmapps.support.scratch import Long, Workspace, finished
-from lmapps.support.threads import slices
+from lmapps.support.threads import parallel_map, slices
 from lmapps.text.vocabulary import SPECIAL_WORDS, START
 
 MAX_ORDER = 32
@@ -86,6 +86,16 @@ class Trie:
             and (bounds[-1], bounds[-2]) == (len(words), len(first_child) - 1)
         ):
             raise ValueError("sizes")
+        if (first_child[bounds[:-1]] != bounds[1:]).any():
+            raise ValueError("orders")
+
+        def is_sound(rows: slice) -> bool:
+            edges = first_child[rows.start : rows.stop + 1]
+            in_range = words[rows].view(np.uint32).max() < vocabulary_size
+            return bool(in_range and not (edges[1:] < edges[:-1]).any())
+
+        if not all(parallel_map(is_sound, slices(0, len(words), 1 << 20))):
+            raise ValueError("rows")
         return cls(bounds, words, first_child)
 
     @property

@@ -8,9 +8,11 @@ type, shape and checksum. Plain arrays are memory-mapped; compressed ones are un
 
 import json
 import lzma
+import math
 import mmap
+import re
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +32,17 @@ VERSION = 1
 _PREFIX = struct.Struct("<8sQQ")
 _ALIGNMENT = 64
 _CHECKSUM_BLOCK = 1 << 24  # blocks let threads share the work
+_LONGEST_HEADER = _MOST_UNPACKED = 1 << 28  # bytes; only our own small files are compressed
+
+SIGNS_OF_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
+"""What reading a file's settings and arrays may raise if they are not what was saved."""
 
 
 class Origin(NamedTuple):
@@ -87,6 +100,11 @@ class Archive:
                     written += file.write(block)
                     release(block)
 
+    def numbered(self, number: int) -> dict[str, Array]:
+        """Return the arrays that `numbered_arrays` gave this number."""
+        named = ((name.partition("/"), array) for name, array in self.arrays.items())
+        return {name: array for (owner, _, name), array in named if owner == str(number)}
+
     @classmethod
     def open(cls, path: PathLike, kind: str) -> "Archive":
         """Open a file that holds a `kind`, after checking every byte of it."""
@@ -105,13 +123,20 @@ class Archive:
                 payloads.append(contents[start:at])
             if at != len(contents) or _checksum(payloads) != header["checksum"]:
                 raise ValueError("checksum")
+            if header["compressed"] and sum(map(_size, header["arrays"])) > _MOST_UNPACKED:
+                raise ValueError("size")
             arrays = {
-                entry["name"]: _array(entry, payload, header["compressed"])
+                str(entry["name"]): _array(entry, payload, header["compressed"])
                 for entry, payload in zip(header["arrays"], payloads, strict=True)
             }
-            return cls(kind, header["settings"], arrays, Origin.of(path, header))
-        except (ValueError, KeyError, TypeError, lzma.LZMAError) as error:
+            return cls(kind, dict(header["settings"]), arrays, Origin.of(path, header))
+        except (*SIGNS_OF_DAMAGE, lzma.LZMAError) as error:
             raise damaged(path) from error
+
+
+def numbered_arrays(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
+    """Name several parts' arrays so that they can share an archive."""
+    return {f"{n}/{name}": array for n, part in enumerate(parts) for name, array in part.items()}
 
 
 def damaged(path: PathLike) -> InputError:
@@ -126,12 +151,12 @@ def read_header(path: PathLike) -> tuple[dict[str, Any], int]:
             raise InputError(f"{path}: not a file saved by lmapps")
         try:
             _, length, expected = _PREFIX.unpack(prefix)
-            text = file.read(min(length, Path(path).stat().st_size))
+            text = file.read(min(length, _LONGEST_HEADER, Path(path).stat().st_size))
             if checksum(text) != expected:
                 raise ValueError("checksum")
             header = json.loads(text)
             is_newer, _ = header["version"] > VERSION, header["kind"]
-        except (struct.error, ValueError, KeyError, TypeError) as error:
+        except (*SIGNS_OF_DAMAGE, struct.error) as error:
             raise damaged(path) from error
     if is_newer:
         raise InputError(f"{path}: saved in format {header['version']}; upgrade lmapps to read it")
@@ -161,11 +186,17 @@ def _payload(array: Array, compress: bool) -> memoryview:
     return memoryview(lzma.compress(data.reshape(-1, array.itemsize).T.tobytes()))
 
 
+def _size(entry: dict[str, Any]) -> int:
+    return math.prod(abs(int(each)) for each in (*entry["shape"], np.dtype(entry["type"]).itemsize))
+
+
 def _array(entry: dict[str, Any], payload: memoryview, compressed: bool) -> Array:
+    if not re.fullmatch(r"[<|][biuf][1248]", entry["type"]):
+        raise ValueError("type")
     item = np.dtype(entry["type"])
     if not compressed:
         return np.frombuffer(payload, item).reshape(entry["shape"])
-    size = int(np.prod(entry["shape"])) * item.itemsize
-    planes = np.frombuffer(lzma.LZMADecompressor().decompress(payload, size), np.uint8)
-    array: Array = planes.reshape(item.itemsize, -1).T.copy().view(item).reshape(entry["shape"])
+    data = lzma.LZMADecompressor(memlimit=_MOST_UNPACKED).decompress(payload, _size(entry))
+    planes = np.frombuffer(data, np.uint8).reshape(item.itemsize, -1)
+    array: Array = planes.T.copy().view(item).reshape(entry["shape"])
     return read_only(array)

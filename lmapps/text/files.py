@@ -9,7 +9,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
@@ -26,6 +26,7 @@ BLOCK_SIZE = 1 << 20
 MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
 MAX_TOML_LENGTH = 1 << 20
+MAX_GZIP_RATIO, _HARMLESS_SIZE = 200, 1 << 27
 _LIKE_A_FILE_NAME = re.compile(r"(?=.{1,999}\Z).*[./\\].+")
 _NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
@@ -174,20 +175,33 @@ class TextFile:
         return InputError(f"{self.name}:{line}: {message}")
 
     def _bytes(self) -> Iterator[bytes]:
-        opened: AbstractContextManager[BinaryIO]
-        size = None
-        if self.path == STANDARD_INPUT:
-            opened = nullcontext(sys.stdin.buffer)
-        elif self.path.lower().endswith(".gz"):
-            opened = cast(BinaryIO, gzip.open(self.path))  # noqa: SIM115
-        else:
-            opened, size = Path(self.path).open("rb"), Path(self.path).stat().st_size  # noqa: SIM115
+        path, is_input = Path(self.path), self.path == STANDARD_INPUT
+        with nullcontext(sys.stdin.buffer) if is_input else path.open("rb") as file:
+            size = None if is_input else path.stat().st_size
+            if self.path.lower().endswith(".gz"):
+                blocks, size = self._unzipped(file), None
+            else:
+                blocks = _blocks_of(file)
+            yield from track(blocks, Path(self.name).name, size, len, "B")
+
+    def _unzipped(self, file: BinaryIO) -> Iterator[bytes]:
+        def with_ratios() -> Iterator[tuple[bytes, float]]:
+            size = 0
+            for data in _blocks_of(cast(BinaryIO, gzip.GzipFile(fileobj=file))):
+                size += len(data)
+                ratio = size / file.tell() if file.seekable() else 1
+                if ratio > MAX_GZIP_RATIO and size > _HARMLESS_SIZE:
+                    raise InputError(
+                        f"{self.name}: this expands over {MAX_GZIP_RATIO} times, as no real text"
+                        " does; if it is meant to, unzip it first"
+                    )
+                yield data, ratio
+
         try:
-            with opened as file:
-                blocks = iter(partial(file.read, BLOCK_SIZE), b"")
-                for data in track(blocks, Path(self.name).name, size, len, "B"):
-                    # Finish a UTF-8 character, or it could pass for Windows-1252.
-                    yield data + file.readline(3) if data[-1] > 127 else data
+            if file.seekable():  # look ahead, so that a bomb is refused before any work is done
+                any(ratio <= MAX_GZIP_RATIO for _, ratio in with_ratios())
+                file.seek(0)
+            yield from (data for data, _ in with_ratios())
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{self.name}: not a whole gzip file ({error})") from error
 
@@ -209,6 +223,12 @@ class TextFile:
         return NotTextError(
             f"{self.name}: not a text file (lmapps reads UTF-8, UTF-16, UTF-32 and Windows-1252)"
         )
+
+
+def _blocks_of(file: BinaryIO) -> Iterator[bytes]:
+    for data in iter(partial(file.read, BLOCK_SIZE), b""):
+        # Finish a UTF-8 character, or it could pass for Windows-1252.
+        yield data + file.readline(3) if data[-1] > 127 else data
 
 
 Text = str | os.PathLike[str] | TextFile | Iterable[str | os.PathLike[str] | TextFile]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lmapps.support.arrays import Flags, Ints
+from lmapps.support.errors import InputError
 from lmapps.support.kernels import kernel
 from lmapps.text.fields import split_fields
 from lmapps.text.word_index import LINE_END, MISSING, add_words, empty_slots, find_ids
@@ -14,6 +15,13 @@ SPECIAL_WORDS = ("<s>", "</s>", "<unk>")
 START, END, UNKNOWN = range(3)
 NO_WORD = MISSING
 """Pads a short context. Like START, it ends every n-gram that reaches it."""
+
+
+MAX_WORD_LENGTH = 1 << 20
+
+
+def too_long(start: str) -> InputError:
+    return InputError(f"the token {start!r}... is longer than the limit of 1 MB; remove it")
 
 
 def to_bytes(text: str) -> bytes:
@@ -123,7 +131,9 @@ class Vocabulary:
         new = np.flatnonzero(ids == MISSING)
         if len(new):
             starts, ends = starts[new], ends[new]
-            self._make_room(len(new), int((ends - starts).sum()) + len(new))
+            if (lengths := ends - starts).max() > MAX_WORD_LENGTH:
+                raise too_long(text[starts[lengths.argmax()] :][:30].decode("utf-8", "replace"))
+            self._make_room(len(new), int(lengths.sum()) + len(new))
             ids[new] = self._insert(text, starts, ends)
             for stale in ("words", "offsets"):
                 self.__dict__.pop(stale, None)

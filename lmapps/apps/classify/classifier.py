@@ -146,7 +146,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        ensemble, classes, parameters = storage.load(path)
+        ensemble, classes, parameters = storage.load(path, cls().get_params().keys())
         classifier = cls(**parameters)
         classifier.classes_, classifier.model_ = np.array(classes), ensemble
         return classifier

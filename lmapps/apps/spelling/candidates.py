@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmapps.apps.spelling.channel import Channel
-from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon, Partner, Trait
+from lmapps.apps.spelling.channel import Channel, built_in_channel
+from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon, Partner, Trait, english_lexicon
+from lmapps.apps.spelling.neighbours import Neighbours, english_neighbours
 from lmapps.apps.spelling.passage import Case, Passage
 from lmapps.apps.spelling.search import Effort, Found, Searcher
 from lmapps.support.arrays import Flags, Floats, Ints, ranges
@@ -35,7 +36,6 @@ SCANNED = Efforts(
 STRAY_COST = 1.5
 _COMMON_ZIPF = 5.7
 JOIN_COST = 1.0
-PARTNER_COSTS = np.array([np.inf, 2.0, 1.0, 1.2], np.float32)  # by kind
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,9 @@ class Proposer:
     def __init__(self, lexicon: Lexicon, channel: Channel) -> None:
         self.lexicon, self.searcher = lexicon, Searcher(lexicon, channel)
         self.efforts = SCANNED if channel.is_for_scans else TYPED
-        # Listed words recur, so their neighbours are kept. Threads can only write equal values.
-        self._neighbours: dict[int, bytes] = {}
+        is_built_in = lexicon is english_lexicon() and channel is built_in_channel("typing")
+        ready = english_neighbours() if is_built_in else None
+        self.neighbours = Neighbours(self.searcher, self.efforts.listed, ready)
 
     def propose(self, passage: Passage, type_words: Ints, is_open: Flags) -> Candidates:
         """`type_words` gives each type's lexicon id; only words flagged `is_open` may change."""
@@ -85,7 +86,7 @@ class Proposer:
         ):
             if len(group):
                 spelled = [passage.types.words[each] for each in group.tolist()]
-                parts.append(_flattened(self.searcher.search(spelled, effort), group, span=1))
+                parts.append(_flattened(self.searcher.recalled(spelled, effort), group, span=1))
         by_type = _merged(*parts)
         low, high = (
             by_type.positions.searchsorted(passage.type_ids[positions], side)
@@ -96,48 +97,11 @@ class Proposer:
         return _merged(singles, *self._for_pairs(passage, type_words[passage.type_ids], is_open))
 
     def _for_listed(self, types: Ints, words: Ints) -> Candidates:
-        new = [word for word in words.tolist() if word not in self._neighbours]
-        if new:
-            self._remember(np.array(new))
-        records = [self._neighbours[word] for word in words.tolist()]
-        table = np.frombuffer(b"".join(records), _RECORD)
-        sizes = np.array(list(map(len, records)), np.int64) // _RECORD.itemsize
+        table, sizes = self.neighbours.of(words)
         ones = np.ones(len(table), np.int64)
         return Candidates(
             np.repeat(types, sizes), ones, table["words"], table["cost"], ones, table["kind"]
         )
-
-    def _remember(self, words: Ints) -> None:
-        lexicon = self.lexicon
-        spelled = [lexicon.vocabulary[word] for word in words.tolist()]
-        near = _flattened(self.searcher.search(spelled, self.efforts.listed), words, span=1)
-        counts = lexicon.first_partner[words + 1] - lexicon.first_partner[words]
-        partners = ranges(lexicon.first_partner[words], counts)
-        table = np.zeros(len(near) + len(partners), _RECORD)
-        owners = np.append(near.positions, np.repeat(words, counts))
-        table["words"] = NO_WORD
-        table["words"][: len(near)] = near.words
-        table["words"][len(near) :, 0] = lexicon.partners[partners]
-        table["kind"][len(near) :] = lexicon.partner_kinds[partners]
-        table["cost"] = np.append(near.costs, PARTNER_COSTS[lexicon.partner_kinds[partners]])
-
-        # A partner that the search found too appears once, at the lower cost.
-        order = np.lexsort((-table["kind"], *table["words"].T, owners))
-        table, owners = table[order], owners[order]
-        is_twin = (np.diff(owners) == 0) & (np.diff(table["words"], axis=0) == 0).all(axis=1)
-        table["cost"][:-1][is_twin] = np.minimum(table["cost"][:-1], table["cost"][1:])[is_twin]
-        keep = (table["words"][:, 0] != owners) | (table["words"][:, 1] != NO_WORD)
-        keep[1:] &= ~is_twin
-        keep &= (lexicon.traits[owners] & Trait.REGIONAL == 0) | (
-            table["kind"] == Partner.OFTEN_CONFUSED
-        )
-        data, owners = table[keep].tobytes(), owners[keep]
-        starts, ends = (
-            (owners.searchsorted(words, side) * _RECORD.itemsize).tolist()
-            for side in ("left", "right")
-        )
-        for word, start, end in zip(words.tolist(), starts, ends, strict=True):
-            self._neighbours[word] = data[start:end]
 
     def _for_pairs(self, passage: Passage, words: Ints, is_open: Flags) -> list[Candidates]:
         """Join any two words that make a third. Beside an unlisted word, look further."""
@@ -163,7 +127,7 @@ class Proposer:
         spelled = [
             names[a] + names[b] for a, b in zip(types[doubtful], types[doubtful + 1], strict=True)
         ]
-        near = self.searcher.search(spelled, self.efforts.pairs)
+        near = self.searcher.recalled(spelled, self.efforts.pairs)
         near.costs[:] += JOIN_COST + 1
         near.edits[:] += 1
         inexact = _flattened(near, doubtful, span=2)
@@ -195,9 +159,6 @@ def _one_each(words: Ints, cost: float) -> Found:
     return Found(
         lines, np.full((len(words), 1), cost, np.float32), np.ones((len(words), 1), np.int32)
     )
-
-
-_RECORD = np.dtype([("words", np.int32, 2), ("cost", np.float32), ("kind", np.int32)])
 
 
 def _flattened(found: Found, owners: Ints, span: int) -> Candidates:

@@ -1,10 +1,11 @@
 """The error model: how likely one substring is to be written for another (Brill and Moore 2000)."""
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, product
 from typing import Any
 
@@ -24,6 +25,7 @@ KEY_BASE = 0x110003
 # What an edit costs if the examples never showed it.
 SUBSTITUTION, INSERTION, OMISSION, TRANSPOSITION, OMITTED_SPACE = 4.0, 4.0, 2.6, 2.6, 2.2
 _DISCOUNT, _PRIOR_CHANCES = 0.8, 100
+_HIGHEST_COST = 1000
 
 Rule = tuple[str, str]
 """What was typed, which is never empty, and what was meant."""
@@ -82,12 +84,19 @@ class Channel:
     @classmethod
     def load(cls, path: PathLike) -> "Channel":
         """Open a saved channel, or a built-in one by name."""
-        archive = Archive.open(FOLDER / f"{path}.channel" if path in BUILT_IN else path, KIND)
+        if path in BUILT_IN:
+            return built_in_channel(path)
+        archive = Archive.open(path, KIND)
         arrays = archive.arrays
         types = {name: (array.dtype, array.shape[1:]) for name, array in arrays.items()}
         lines = (np.dtype(np.int32), (LONGEST,))
         expected = {"typed": lines, "meant": lines, "costs": (np.dtype(np.float32), ())}
         if types != expected or len(set(map(len, arrays.values()))) > 1:
+            raise damaged(path)
+        codes = np.append(arrays["typed"], arrays["meant"]).view(np.uint32)
+        if not (
+            (np.abs(arrays["costs"]) < _HIGHEST_COST).all() and (codes <= sys.maxunicode).all()
+        ):
             raise damaged(path)
         return cls(**arrays, is_for_scans=bool(archive.settings.get("is_for_scans")))
 
@@ -129,6 +138,11 @@ class Channel:
         keys = _keys(self.typed)
         firsts = np.flatnonzero(run_starts(keys))
         return keys[firsts], np.append(firsts, len(keys))
+
+
+@cache
+def built_in_channel(name: str) -> Channel:
+    return Channel.load(FOLDER / f"{name}.channel")
 
 
 def _keys(lines: Ints) -> Ints:

@@ -10,6 +10,7 @@ from lmapps.apps.spelling.cloze import REACH, Cloze
 from lmapps.apps.spelling.context import as_seen
 from lmapps.apps.spelling.features import CLOSE, NEAR, Features, around, by_pair, lead
 from lmapps.apps.spelling.lexicon import ZIPF_STEP, Lexicon, Trait
+from lmapps.apps.spelling.misspellings import familiarity
 from lmapps.apps.spelling.passage import Gap
 from lmapps.apps.spelling.shortlist import Shortlist
 from lmapps.english import FOLDER
@@ -17,10 +18,31 @@ from lmapps.lm.model import NgramModel
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.text.vocabulary import NO_WORD, UNKNOWN
 
-PREFIXES = (
-    *("anti", "auto", "bi", "bio", "co", "counter", "cross", "cyber", "de", "dis", "eco", "geo"),
-    *("hyper", "inter", "intra", "macro", "mega", "meta", "micro", "mid", "mini", "mis", "mono"),
-    *(
+PREFIXES = frozenset(
+    [
+        "anti",
+        "auto",
+        "bi",
+        "bio",
+        "co",
+        "counter",
+        "cross",
+        "cyber",
+        "de",
+        "dis",
+        "eco",
+        "geo",
+        "hyper",
+        "inter",
+        "intra",
+        "macro",
+        "mega",
+        "meta",
+        "micro",
+        "mid",
+        "mini",
+        "mis",
+        "mono",
         "multi",
         "nano",
         "neo",
@@ -33,8 +55,18 @@ PREFIXES = (
         "pre",
         "pro",
         "pseudo",
-    ),
-    *("re", "self", "semi", "sub", "super", "trans", "tri", "ultra", "un", "under", "up"),
+        "re",
+        "self",
+        "semi",
+        "sub",
+        "super",
+        "trans",
+        "tri",
+        "ultra",
+        "un",
+        "under",
+        "up",
+    ]
 )
 # Each suffix, and what the stem may have lost to it.
 SUFFIXES = {
@@ -98,6 +130,7 @@ def english_features(
     return {
         **dict(zip(names, coinage[places].T, strict=True)),
         **by_pair(("sound_distance", "only_ending"), _likeness, pairs, places),
+        "is_known_fix": familiarity(pairs)[places],
         "partner_kind": candidates.partner_kinds,
         "size": lexicon.sizes[meant],
         "typed_size": lexicon.sizes[typed],

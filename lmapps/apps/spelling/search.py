@@ -22,6 +22,7 @@ _ROOT, _CLOSING, _SPACE = ord(OPENING), ord(CLOSING), ord(" ")
 _START = 0  # a spare row, which stands before the root
 _CAPACITY, _SLOTS, _BINS, _RING = 2048, 4096, 64, 8
 _MARGIN_FOR_ONE_EDIT = 7.0
+_MOST_KEPT = 15_000
 # A state's fields: its trie row, the row that closed a first word, its edits, and its costs.
 _ROW, _FIRST, _EDITS, _COST, _TOTAL = range(5)
 State = tuple[int, int, int, float, float]
@@ -56,6 +57,19 @@ class Searcher:
         self.masks[_START] = -1
         opening = np.where(channel.meant[:, 0] == _SPACE, _CLOSING, channel.meant[:, 0])
         self.openers = np.where(opening > 0, 1 << (opening & 63).astype(np.int64), -1)
+        self._kept: dict[Effort, dict[str, bytes]] = {}
+
+    def recalled(self, strings: Sequence[str], effort: Effort) -> Found:
+        """Like `search`, for one or more strings that are likely to come up again."""
+        if len(kept := self._kept.setdefault(effort, {})) > _MOST_KEPT:
+            kept = self._kept[effort] = {}
+        new = [string for string in strings if string not in kept]
+        words, costs, edits = self.search(new, effort)
+        lines = np.dstack([words, costs.view(np.int32), edits])
+        kept.update(zip(new, map(np.ndarray.tobytes, lines), strict=True))
+        data = bytearray().join(map(kept.__getitem__, strings))
+        lines = np.frombuffer(data, np.int32).reshape(len(strings), effort.results, 4)
+        return Found(lines[..., :2], lines[..., 2].view(np.float32), lines[..., 3])
 
     def search(self, strings: Sequence[str], effort: Effort) -> Found:
         shape = len(strings), effort.results

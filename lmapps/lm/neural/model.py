@@ -129,4 +129,8 @@ class NeuralModel(StoredModel):
         weights = {name: archive.arrays[name] for name in shape.weights}
         if any(w.shape != shape.weights[name] or w.dtype != "f4" for name, w in weights.items()):
             raise ValueError("weights")
-        return cls(vocabulary, shape, weights, tokenizer, archive.settings["sentence_markers"])
+        if not all(np.isfinite(each).all() for each in weights.values()):
+            raise ValueError("numbers")
+        return cls(
+            vocabulary, shape, weights, tokenizer, bool(archive.settings["sentence_markers"])
+        )

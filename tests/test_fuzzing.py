@@ -1,0 +1,104 @@
+import copy
+import os
+import random
+
+import numpy as np
+import pytest
+
+from lmapps import NgramModel, mix
+from lmapps.apps.spelling.channel import Channel
+from lmapps.lm.neural.model import NeuralModel
+from lmapps.lm.neural.network import Shape
+from lmapps.support.archive import Archive, read_header
+from tests.fuzzing import TARGETS, feed, folder, outcome
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
+ODDITIES = [
+    *(bytes([each]) for each in b"\n\r\t \0\xff\"'\\<>{}[]"),
+    *(b"-1", b"0", b"9" * 30, b"1e999", b"nan", b"null", b"true", b"[]", b"{}", b"<s>", b"\\ud800"),
+    *(each.encode() for each in ("İ", "\u0301", "\u2028", "\x85", "😀", "\ufeff", "\ue000", "ß")),
+]  # fmt: skip
+VALUES = [None, True, -1, 0, 1, 2**40, 1.5, float("nan"), "", "x", [], [[]], {}, {"x": 1}]
+
+
+def mutated(data, rng):
+    for _ in range(rng.choice((1, 1, 2, 4))):
+        start, other = rng.randrange(len(data) + 1), rng.randrange(len(data) + 1)
+        new = rng.choice((b"", rng.choice(ODDITIES), data[other : other + rng.randrange(20)]))
+        data = data[:start] + new + data[start + rng.choice((0, 1, 3, 8)) :]
+    return data
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_mutated_text_file_gives_a_result_or_an_error(target):
+    rng, sound = random.Random(target), TARGETS[target][1].encode()
+    assert feed(target, sound) == 0
+    for _ in range(ROUNDS):
+        print(data := mutated(sound, rng))
+        feed(target, data)
+
+
+def with_a_wrong_setting(settings, rng):
+    settings = holder = copy.deepcopy(settings)
+    while True:
+        key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        if not (holder[key] and isinstance(holder[key], dict | list)) or rng.random() < 0.2:
+            holder[key] = rng.choice(VALUES)
+            return settings
+        holder = holder[key]
+
+
+def with_a_wrong_array(arrays, rng):
+    array = arrays[name := rng.choice(list(arrays))].copy()
+    with np.errstate(all="ignore"):
+        if array.size and rng.random() < 0.6:
+            wild = np.array(rng.choice((-1, 0, 1, 7, 2**31 - 1, -(2**31))))
+            array.flat[rng.randrange(array.size)] = wild.astype(array.dtype)
+        else:
+            array = rng.choice(
+                (array[:-1], array[None], array[:0], array.astype(rng.choice("bilfd")))
+            )
+    return {**arrays, name: array}
+
+
+def a_mixture():
+    counted = NgramModel.load(folder() / "m.lm")
+    shape = Shape(3, len(counted.vocabulary), 4, 5, 3)
+    weights = {name: np.full(size, 0.1, np.float32) for name, size in shape.weights.items()}
+    return mix(
+        [counted, NeuralModel(counted.vocabulary, shape, weights, counted.tokenizer)],
+        weights=[1, 1],
+    )
+
+
+SAVED = {
+    "model": (
+        lambda: NgramModel.load(folder() / "m.lm"),
+        ["convert {} out.arpa", "generate --model {}"],
+    ),
+    "mixture": (a_mixture, ["score text.txt --model {}", "predict the --model {}", "info {}"]),
+    "channel": (
+        lambda: Channel.of({("b", "h"): 1.0, ("e", ""): 2.0}),
+        ["spellfix text.txt --channel {}"],
+    ),
+    "classifier": (None, ["classify predict {} text.txt --explain"]),
+}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # absurd numbers may overflow
+@pytest.mark.parametrize("kind", SAVED)
+def test_a_saved_file_that_lies_under_a_good_checksum_never_crashes(kind):
+    make, commands = SAVED[kind]
+    path, rng = folder() / f"m.{kind}", random.Random(kind)
+    if make:
+        make().save(path)
+    sound, statuses = Archive.open(path, read_header(path)[0]["kind"]), set()
+    for _ in range(2 * ROUNDS):
+        settings, arrays = sound.settings, sound.arrays
+        if rng.random() < 0.4:
+            settings = with_a_wrong_setting(settings, rng)
+        else:
+            arrays = with_a_wrong_array(arrays, rng)
+        Archive(sound.kind, settings, arrays).save(folder() / "lying")
+        statuses |= {outcome(command.format("lying").split()) for command in commands}
+    assert 2 in statuses

@@ -14,7 +14,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from benchmarks.timing import LMAPPS, heading, process, row
 from lmapps import LanguageModelClassifier
 from lmapps.text.files import TextFile
 
@@ -69,13 +69,10 @@ def measure(make: Callable, train: tuple, test: tuple) -> tuple[object, float, f
     """Return the model, its accuracy, and the times of fit plus predict and of predict."""
     start = time.perf_counter()
     model = make().fit(*train)
-    accuracy = 100 * np.mean(np.array(model.predict(test[0])) == test[1])
-    return (
-        model,
-        accuracy,
-        time.perf_counter() - start,
-        best_seconds(lambda: model.predict(test[0]), 2),
-    )
+    fitted = time.perf_counter()
+    predicted = model.predict(test[0])  # only once, since lmapps remembers the words that it splits
+    end = time.perf_counter()
+    return model, 100 * np.mean(np.array(predicted) == test[1]), end - start, end - fitted
 
 
 def calibration_error(model: LanguageModelClassifier, texts: list[str], labels: list[str]) -> float:

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.spelling_score import Record
 from benchmarks.timing import heading, row
 from lmapps import NgramModel, Reranker, SpellCorrector
-from lmapps.apps.rerank.errors import Errors, Report
+from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.readers import read_lists
 from lmapps.apps.spelling.channel import Channel
@@ -33,11 +33,7 @@ def show(name: str, how: str, before: float, after: float, interval: str = "") -
 
 
 def show_lists(name: str, how: str, reranker: Reranker, lists: list[NBest]) -> None:
-    tables = []
-    for ranking in reranker.rankings(lists):
-        errors = Errors(ranking.evidence)
-        tables.append(errors.table(errors.of_best(ranking.totals)))
-    report = Report.of(tables)
+    report = Report.of([ranking.error_table() for ranking in reranker.rankings(lists)])
     show(
         name,
         how,

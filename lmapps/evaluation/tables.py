@@ -11,6 +11,7 @@ import msgspec
 
 from lmapps.console import describe
 from lmapps.support.errors import InputError
+from lmapps.text.files import plain_words
 
 Settings = TypeVar("Settings")
 
@@ -66,8 +67,7 @@ class Key:
         try:
             return msgspec.convert(value, kind, dec_hook=self._path)
         except msgspec.ValidationError as error:
-            problem = str(error).partition(" - at ")[0].replace("`", "").replace(" | null", "")
-            raise self.error(f"{problem[0].lower()}{problem[1:]} ({value!r})") from error
+            raise self.error(f"{plain_words(error)} ({value!r})") from error
 
     def bound(self, table: Mapping[str, Any], kind: type[Settings]) -> Settings:
         """Return the dataclass that has this table's values."""

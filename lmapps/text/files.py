@@ -8,14 +8,14 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-import orjson
+import msgspec
 
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -101,25 +101,29 @@ class TextFile:
         for block in self.line_blocks():
             yield from block[:-1].split("\n")
 
-    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Yield the line number and object of each record of JSON Lines, or of a JSON array."""
-        is_array = self.head().lstrip().startswith("[")
-        for number, record in self.json_values() if is_array else self._json_lines():
-            if not isinstance(record, dict):
-                raise self.error(number, "expected a JSON object")
-            yield number, record
+    def records(self, kind: Any = dict) -> Iterator[tuple[int, Any]]:
+        """Yield the line number and object of each record of JSON Lines, or of a JSON array.
 
-    def _json_lines(self) -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(self.lines(), 1):
-            if line.strip():
-                try:
-                    record = orjson.loads(line)
-                except orjson.JSONDecodeError as error:
-                    problem = f"not valid JSON at {line[error.pos : error.pos + 12]!r}"
-                    raise self.error(
-                        number, f"{problem}; give one object a line, and no NaN"
-                    ) from error
-                yield number, record
+        `kind` may be a `msgspec.Struct` that says what a record holds.
+        """
+        items: Iterator[tuple[int, Any]]
+        read: Callable[[Any], Any]
+        if self.head().lstrip().startswith("["):
+            items, read = self.json_values(), partial(msgspec.convert, type=kind, strict=False)
+        else:
+            items = (each for each in enumerate(self.lines(), 1) if each[1].strip())
+            read = msgspec.json.Decoder(kind, strict=False).decode
+        for number, item in items:
+            try:
+                record = read(item)
+            except msgspec.ValidationError as error:
+                raise self.error(number, plain_words(error)) from error
+            except (msgspec.DecodeError, RecursionError) as error:
+                problem = f"not valid JSON ({str(error).removeprefix('JSON is malformed: ')})"
+                raise self.error(
+                    number, f"{problem}; give one object a line, and no NaN"
+                ) from error
+            yield number, record
 
     def json_values(self) -> Iterator[tuple[int, Any]]:
         """Yield the line number and value of each JSON document, or of each item of an array."""
@@ -223,6 +227,12 @@ class TextFile:
         return NotTextError(
             f"{self.name}: not a text file (lmapps reads UTF-8, UTF-16, UTF-32 and Windows-1252)"
         )
+
+
+def plain_words(error: msgspec.ValidationError) -> str:
+    """Reword "Expected `str`, got `int` - at `$.text`" as "text: expected str, got int"."""
+    problem, _, place = str(error).replace("`", "").replace(" | null", "").partition(" - at $")
+    return f"{place.removeprefix('.')}: " * bool(place) + problem[0].lower() + problem[1:]
 
 
 def _blocks_of(file: BinaryIO) -> Iterator[bytes]:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from lmapps.support.errors import InputError
+from lmapps.text.by_type import ByType
 
 Normalizer = Callable[[str], str]
 
 NAMES = "lower, none, stem, lemma, stem-lancaster or stem-LANGUAGE"
-_ORDINARY_TOKEN = re.compile(r"(?<![^ \t\r\n])(?!<\w+>|</s>)[^ \t\r\n]+")
+_MARKER = re.compile(r"<\w+>|</s>")
 
 
 @cache
@@ -26,8 +27,8 @@ def normalizer(name: str) -> Normalizer:
 
 
 def _word_by_word(reduce: Normalizer) -> Normalizer:
-    remembered = lru_cache(1 << 20)(lambda word: reduce(word) or word)
-    return lambda text: _ORDINARY_TOKEN.sub(lambda token: remembered(token[0]), text.lower())
+    rewrite = ByType(lambda words: [w if _MARKER.match(w) else reduce(w) or w for w in words])
+    return lambda text: rewrite(text.lower())
 
 
 def _stemmer(variety: str) -> Normalizer:

@@ -13,18 +13,36 @@ import numpy as np
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
+from lmapps.text.by_type import ByType
 from lmapps.text.files import Text, documents
 from lmapps.text.normalizers import Normalizer, normalizer
-from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, Vocabulary, to_bytes
-from lmapps.text.words import ABBREVIATIONS, find_words, spell_out
+from lmapps.text.vocabulary import (
+    END,
+    MAX_WORD_LENGTH,
+    SPECIAL_WORDS,
+    START,
+    Vocabulary,
+    check_lengths,
+    to_bytes,
+)
+from lmapps.text.words import (
+    ABBREVIATIONS,
+    CLASSES,
+    PARAGRAPH,
+    SPACE,
+    code_points,
+    find_words,
+    from_code_points,
+    spell_out,
+)
 
 VISIBLE_SPACE = "▁"
-_LINE_END = "\ue001"
+_RUN_END = "\ue001"
 _PIECE = re.compile(r".{1,200000}\S*", re.S)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Everything up to the last place where every sentence rule agrees that a sentence ends.
 _WHOLE_SENTENCES = re.compile(r".*(?:\n[^\S\n]*\n|(?:[!?。！？।]|[a-z]{7}\.)\n(?=[^a-z]))", re.S)
-_LONGEST_SENTENCE = 4  # in blocks; text with no sentence ends must not be held whole
+_LONGEST_SENTENCE = 1 << 22  # characters; text with no sentence ends must not be held whole
 
 Splitter = Callable[[str, bool], str]
 """Takes whole lines, and whether each is one sentence. Returns prepared text."""
@@ -39,7 +57,10 @@ def _whitespace(text: str, by_line: bool) -> str:
 
 
 def _characters(text: str, by_line: bool) -> str:
-    return " ".join(re.sub(r"[^\S\n]", VISIBLE_SPACE, text)).rstrip(" ")
+    codes = code_points(text)
+    spaced, kinds = np.full(2 * len(codes), ord(" "), np.uint32), CLASSES[codes]
+    spaced[::2] = np.where((kinds == SPACE) | (kinds == PARAGRAPH), ord(VISIBLE_SPACE), codes)
+    return from_code_points(spaced[:-1])
 
 
 @cache
@@ -51,31 +72,44 @@ def _punkt() -> Any:
     return PunktSentenceTokenizer(parameters)
 
 
+def _sentences(text: str, by_line: bool) -> list[str]:
+    text = text.replace("’", "'")  # NLTK cuts a curly "it’s" in three
+    if len(text) > MAX_WORD_LENGTH and max(map(len, text.split("\n"))) > MAX_WORD_LENGTH:
+        check_lengths(text.split())
+    if by_line:
+        return text.split("\n")[:-1]
+    paragraphs = (" ".join(paragraph.split()) for paragraph in _BLANK_LINE.split(text))
+    return [found for each in paragraphs for found in _punkt().tokenize(each)]
+
+
 def _nltk(class_name: str) -> Splitter:
     def split(text: str, by_line: bool) -> str:
         import nltk.tokenize
 
         tokenize = getattr(nltk.tokenize, class_name)().tokenize
-        text = text.replace("’", "'")  # NLTK cuts a curly "it’s" in three
-        if by_line:
-            sentences = text.split("\n")[:-1]
-        else:
-            paragraphs = (" ".join(paragraph.split()) for paragraph in _BLANK_LINE.split(text))
-            sentences = [found for each in paragraphs for found in _punkt().tokenize(each)]
-        if class_name == "WordPunctTokenizer" and _LINE_END not in text:
-            # It ignores sentences, so many can share a call. Too many would trip NLTK's timeout.
-            lines = "".join(f"{sentence} {_LINE_END} " for sentence in sentences)
-            tokens = (" ".join(tokenize(piece)) for piece in _PIECE.findall(lines))
-            return " ".join(tokens).replace(_LINE_END, "\n")
-        return "".join(" ".join(tokenize(sentence)) + "\n" for sentence in sentences)
+        return "".join(" ".join(tokenize(each)) + "\n" for each in _sentences(text, by_line))
 
     return split
+
+
+@ByType
+def _split_runs(runs: list[str]) -> list[str]:
+    """WordPunct ignores context, so many runs can share a call; too many would time it out."""
+    from nltk.tokenize import wordpunct_tokenize
+
+    joined = f" {_RUN_END} ".join(run.replace(_RUN_END, " ") for run in runs)
+    tokens = " ".join(" ".join(wordpunct_tokenize(piece)) for piece in _PIECE.findall(joined))
+    return tokens.split(_RUN_END)
+
+
+def _wordpunct(text: str, by_line: bool) -> str:
+    return _split_runs("\n".join([*_sentences(text, by_line), ""]))
 
 
 SPLITTERS: dict[str, Splitter] = {
     "words": _words,
     "treebank": _nltk("TreebankWordTokenizer"),
-    "wordpunct": _nltk("WordPunctTokenizer"),
+    "wordpunct": _wordpunct,
     "tweet": _nltk("TweetTokenizer"),
     "whitespace": _whitespace,
     "char": _characters,
@@ -186,7 +220,7 @@ def _cut_between_sentences(blocks: Iterable[str]) -> Iterator[str]:
             rest = waiting.pop()[whole.end() :]
             yield "".join([*waiting, whole[0]])
             waiting = [rest]
-        elif len(waiting) > _LONGEST_SENTENCE:
+        elif sum(map(len, waiting)) > _LONGEST_SENTENCE:
             yield "".join(waiting)
             waiting = []
         waiting.append(block)

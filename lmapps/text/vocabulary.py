@@ -20,8 +20,9 @@ NO_WORD = MISSING
 MAX_WORD_LENGTH = 1 << 20
 
 
-def too_long(start: str) -> InputError:
-    return InputError(f"the token {start!r}... is longer than the limit of 1 MB; remove it")
+def check_lengths(tokens: Iterable[str] | Iterable[bytes]) -> None:
+    if len(longest := max(tokens, key=len, default="")) > MAX_WORD_LENGTH:
+        raise InputError(f"the token {longest[:30]!r}... is over the limit of 1 MB; remove it")
 
 
 def to_bytes(text: str) -> bytes:
@@ -72,7 +73,11 @@ class Vocabulary:
         return Vocabulary.from_bytes(kept.tobytes())
 
     def __bytes__(self) -> bytes:
-        return self.spelling[: self._used].tobytes()
+        return bytes(self.spelled())
+
+    def spelled(self) -> memoryview:
+        """Return the words, a line each, without copying them."""
+        return self.spelling[: self._used].data
 
     def as_array(self) -> Ints:
         """Return the words in the form that an archive holds."""
@@ -131,8 +136,8 @@ class Vocabulary:
         new = np.flatnonzero(ids == MISSING)
         if len(new):
             starts, ends = starts[new], ends[new]
-            if (lengths := ends - starts).max() > MAX_WORD_LENGTH:
-                raise too_long(text[starts[lengths.argmax()] :][:30].decode("utf-8", "replace"))
+            lengths = ends - starts
+            check_lengths([text[starts[lengths.argmax()] : ends[lengths.argmax()]]])
             self._make_room(len(new), int(lengths.sum()) + len(new))
             ids[new] = self._insert(text, starts, ends)
             for stale in ("words", "offsets"):

@@ -34,21 +34,20 @@ def as_score(value: object) -> float:
     raise InputError(f"the score {str(value)[:40]!r} is not a number")
 
 
-def checked_list(
-    name: Any, texts: Sequence[Any], scores: Sequence[Any], reference: Any = None
-) -> NBest:
-    """Build a list from untrusted values. A missing score is None."""
-    if not set(map(type, texts)) <= {str} and not all(isinstance(text, str) for text in texts):
+def checked_list(name: Any, texts: Sequence[Any], scores: Sequence[Any]) -> NBest:
+    """Build a list from untrusted values."""
+    if not all(isinstance(text, str) for text in texts):
         raise InputError("a hypothesis's text is not a string")
-    if not isinstance(reference, str | None):
-        raise InputError("the reference is not a string")
-    if set(map(type, scores)) == {float} and math.isfinite(sum(scores)):
-        return NBest(name, texts, scores, reference)
-    if all(score is None for score in scores):
-        return NBest(name, texts, None, reference)
-    if None in scores:
+    return NBest(name, texts, checked_scores([s if s is None else as_score(s) for s in scores]))
+
+
+def checked_scores(scores: list[Any]) -> list[float] | None:
+    """Return a list's scores, which are floats or None, if it has them."""
+    if scores and None not in scores:
+        return scores if math.isfinite(sum(scores)) else list(map(as_score, scores))
+    if any(score is not None for score in scores):
         raise InputError("only some hypotheses have a score; give every one a score, or none")
-    return NBest(name, texts, list(map(as_score, scores)), reference)
+    return None
 
 
 def batches(lists: Iterable[NBest], hypotheses: int = 2000) -> Iterator[list[NBest]]:

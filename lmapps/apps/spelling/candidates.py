@@ -23,8 +23,8 @@ class Efforts(NamedTuple):
 
 TYPED = Efforts(
     listed=Effort(results=8, edits=1, cost=3.5, beam=48, margin=6.5),
-    names=Effort(results=6, edits=2, cost=5.0, beam=16, margin=4.5),
-    unlisted=Effort(results=14, edits=4, cost=8.5, beam=48, margin=5.0),
+    names=Effort(results=6, edits=2, cost=5.0, beam=16, margin=3.5),
+    unlisted=Effort(results=14, edits=4, cost=8.5, beam=40, margin=3.5),
     pairs=Effort(results=4, edits=1, cost=3.0, beam=16, margin=5.0),
 )
 SCANNED = Efforts(

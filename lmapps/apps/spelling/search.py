@@ -21,7 +21,7 @@ from lmapps.text.words import code_points
 _ROOT, _CLOSING, _SPACE = ord(OPENING), ord(CLOSING), ord(" ")
 _START = 0  # a spare row, which stands before the root
 _CAPACITY, _SLOTS, _BINS, _RING = 2048, 4096, 64, 8
-_MARGIN_FOR_ONE_EDIT = 7.0
+_MARGIN_FOR_ONE_EDIT, _LEEWAY = 7.0, 0.3
 _MOST_KEPT = 15_000
 # A state's fields: its trie row, the row that closed a first word, its edits, and its costs.
 _ROW, _FIRST, _EDITS, _COST, _TOTAL = range(5)
@@ -51,12 +51,12 @@ class Found(NamedTuple):
 class Searcher:
     def __init__(self, lexicon: Lexicon, channel: Channel) -> None:
         self.lexicon, self.channel = lexicon, channel
-        # A bit for each child's letter, which settles most look-ups without a scan.
-        bits = np.append(1 << (lexicon.letters & 63).astype(np.int64), 0)
-        self.masks = np.bitwise_or.reduceat(bits, lexicon.first_child)
+        # A bit for each child's letter and each grandchild's, which settles most look-ups at once.
+        children = _by_parent(lexicon, _bits(lexicon.letters))
+        self.masks = children | _by_parent(lexicon, children) << 32
         self.masks[_START] = -1
-        opening = np.where(channel.meant[:, 0] == _SPACE, _CLOSING, channel.meant[:, 0])
-        self.openers = np.where(opening > 0, 1 << (opening & 63).astype(np.int64), -1)
+        first, second = np.where(channel.meant[:, :2] == _SPACE, _CLOSING, channel.meant[:, :2]).T
+        self.openers = _bits(first) | _bits(second * (first != _CLOSING)) << 32
         self._kept: dict[Effort, dict[str, bytes]] = {}
 
     def recalled(self, strings: Sequence[str], effort: Effort) -> Found:
@@ -94,11 +94,24 @@ class Searcher:
         return found
 
 
+def _bits(letters: Ints) -> Ints:
+    bits: Ints = (letters > 0).astype(np.int64) << (letters & 31)
+    return bits
+
+
+def _by_parent(lexicon: Lexicon, bits: Ints) -> Ints:
+    """Return the union of each row's children's bits."""
+    firsts, unions = lexicon.first_child, np.zeros(len(bits), np.int64)
+    parents = np.flatnonzero(np.diff(firsts))
+    unions[parents] = np.bitwise_or.reduceat(bits, firsts[parents])
+    return unions
+
+
 @inline
 def _child(letters: Ints, first_child: Ints, masks: Ints, row: int, letter: int) -> int:
     if row == _START:
         return _ROOT if letter == _ROOT else -1
-    if get(masks, row) >> (letter & 63) & 1:
+    if get(masks, row) >> (letter & 31) & 1:
         for child in range(get(first_child, row), get(first_child, row + 1)):
             if get(letters, child) == letter:
                 return child
@@ -226,6 +239,8 @@ def _search(
         for at in range(start, end):
             here = at % _RING
             cutoff = _cutoff(ring, here, sizes[here], lowest[here], margin, beam, bins)
+            # Where the beam was full, the next one will reach little further from its best.
+            reach = min(cutoff - lowest[here] + _LEEWAY, margin)
             key = 0
             for length in range(1, min(LONGEST, end - at) + 1):
                 key = key * KEY_BASE + codes[at + length - 1]
@@ -233,6 +248,8 @@ def _search(
                 low, high = (first_rule[group], first_rule[group + 1]) if group >= 0 else (0, 0)
                 there = (at + length) % _RING
                 size, best = sizes[there], lowest[there]
+                # A state that can make no more edits is of use only if the next letter fits.
+                following = 1 << (codes[at + length] & 31) if at + length < end else -1
                 for state in range(sizes[here] if length == 1 or high else 0):
                     source, earlier = int(ring[here, state, _ROW]), int(ring[here, state, _FIRST])
                     used, spent = int(ring[here, state, _EDITS]), ring[here, state, _COST]
@@ -248,12 +265,12 @@ def _search(
                             )
                     if so_far > cutoff or used >= most_edits:
                         continue
-                    slack, mask = margin if used else _MARGIN_FOR_ONE_EDIT, get(masks, source)
+                    slack, mask = reach if used else _MARGIN_FOR_ONE_EDIT, get(masks, source)
                     for rule in range(low, high):
                         extra = get(rule_costs, rule)
                         if spent + extra > highest_cost or so_far + extra > best + slack:
                             break
-                        if not mask & get(openers, rule):
+                        if ~mask & get(openers, rule):
                             continue
                         row, first = _follow(
                             letters, first_child, masks, source, earlier, meant, rule
@@ -261,7 +278,9 @@ def _search(
                         if row < 0 or (at + length == end and letters[row] != _CLOSING):
                             continue
                         total = spent + extra + priors[row] + (priors[first] if first else 0.0)
-                        if total <= best + slack:
+                        may_edit = used + 1 < most_edits and total <= best + reach
+                        is_live = may_edit or following == -1 or get(masks, row) & following
+                        if total <= best + slack and is_live:
                             best, reached = (
                                 min(best, total),
                                 (row, first, used + 1, spent + extra, total),

@@ -4,9 +4,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lmapps.apps.rerank.lists import NBest, ReadOptions, checked_list
-from lmapps.apps.rerank.readers.shared import from_json, is_json_with
+import msgspec
+
+from lmapps.apps.rerank.lists import NBest, ReadOptions, checked_scores
+from lmapps.apps.rerank.readers.shared import is_json_with
+from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
+
+
+class _Hypothesis(msgspec.Struct, gc=False):
+    text: str
+    score: float | None = None
+
+
+class _Record(msgspec.Struct, gc=False):
+    hypotheses: list[_Hypothesis]
+    id: Any = msgspec.UNSET
+    reference: str | None = None
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -18,17 +32,11 @@ def recognises(path: Path, head: str) -> bool:
 
 
 def read(file: TextFile, options: ReadOptions) -> Iterator[NBest]:
-    return from_json(
-        file, file.records(), _convert, '{"hypotheses": [{"text": ..., "score": ...}]}'
-    )
-
-
-def _convert(record: dict[str, Any], number: str) -> list[NBest]:
-    hypotheses = record["hypotheses"]
-    if not isinstance(hypotheses, list):
-        raise TypeError
-    texts, scores = (
-        [each["text"] for each in hypotheses],
-        [each.get("score") for each in hypotheses],
-    )
-    return [checked_list(record.get("id", number), texts, scores, record.get("reference"))]
+    for number, (line, record) in enumerate(file.records(_Record), 1):
+        name = str(number) if record.id is msgspec.UNSET else record.id
+        texts = [each.text for each in record.hypotheses]
+        try:
+            scores = checked_scores([each.score for each in record.hypotheses])
+        except InputError as error:
+            raise file.error(line, str(error)) from error
+        yield NBest(name, texts, scores, record.reference)

@@ -65,3 +65,17 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
         file.write(b"new")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("kept", "old")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [
+        ("cp1252", "Le garçon a déjà mangé à la fenêtre, où il était très heureux."),
+        ("cp1252", "It’s a naïve “café”, said Müller, and the señor agreed with him."),
+        ("cp1251", "Вчера мы пошли в магазин, чтобы купить книгу для дочери."),
+        ("shift_jis", "昨日は娘のために本を買いに本屋へ行きました。天気は晴れでした。"),
+    ],
+)
+def test_a_page_in_a_regional_encoding_is_read_rightly(encoding, line, tmp_path):
+    (tmp_path / "t").write_bytes(f"{line}\n".encode(encoding) * 30)
+    assert set(TextFile(tmp_path / "t").lines()) == {line}

@@ -7,8 +7,11 @@ from functools import cache
 import numpy as np
 import pytest
 
+from lmapps.apps.spelling.candidates import TYPED
 from lmapps.apps.spelling.channel import CLOSING, OPENING, Channel
-from lmapps.apps.spelling.lexicon import Lexicon, Trait
+from lmapps.apps.spelling.lexicon import Lexicon, Trait, english_lexicon
+from lmapps.apps.spelling.misspellings import familiarity
+from lmapps.apps.spelling.neighbours import Neighbours, english_neighbours
 from lmapps.apps.spelling.search import Effort, Searcher
 from lmapps.decode.lattice import Arcs, best_paths
 from lmapps.text.vocabulary import NO_WORD, START, Vocabulary
@@ -93,3 +96,15 @@ def test_the_beam_search_finds_the_best_path(order):
         model, Arcs(*map(np.array, zip(*arcs, strict=True))), firsts, lasts, contexts, 0.5, 99
     )
     assert sorted(found) == expected
+
+
+def test_the_shipped_neighbours_are_what_the_search_finds():
+    searcher, ready = Searcher(english_lexicon(), Channel.load("typing")), english_neighbours()
+    words = ready["words"][::40]
+    shipped, found = (Neighbours(searcher, TYPED.listed, each).of(words) for each in (ready, None))
+    assert shipped[0].tobytes() == found[0].tobytes() and (shipped[1] == found[1]).all()
+
+
+def test_known_misspellings_are_told_from_others():
+    pairs = [("recieve", "receive"), ("recieve", "relieve"), ("receive", "relieve")]
+    assert familiarity(pairs).tolist() == [1, -1, 0]

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
+from lmapps.support.errors import InputError
+
 # How many (source, output) words one edit may cover: replace, split, join, delete, insert.
 SHAPES = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (1, 0), (0, 1))
 _LARGEST_SEARCH = 10_000  # pairs of words; a longer changed stretch is left as one edit
+_MOST_LETTERS = 5000
+MAX_WORDS = 500_000  # the time to align two texts grows with the square of their length
 
 
 class Edit(NamedTuple):
@@ -20,7 +24,8 @@ class Edit(NamedTuple):
 
 def _cheapest(old: Sequence[str], new: Sequence[str], offset: int) -> list[Edit]:
     """Cut a changed stretch into the edits that need the fewest keystrokes."""
-    if len(old) * len(new) > _LARGEST_SEARCH or max(len(old), len(new)) > _LARGEST_SEARCH / 10:
+    letters = max(sum(map(len, each)) + len(each) for each in (old, new))
+    if len(old) * len(new) > _LARGEST_SEARCH or letters > _MOST_LETTERS:
         return [Edit(offset, offset + len(old), tuple(new))]
     best: dict[tuple[int, int], tuple[float, list[Edit]]] = {(0, 0): (0.0, [])}
     for i in range(len(old) + 1):
@@ -39,10 +44,16 @@ def _cheapest(old: Sequence[str], new: Sequence[str], offset: int) -> list[Edit]
     return best[len(old), len(new)][1]
 
 
+def check_alignable(first: Sequence[str], second: Sequence[str]) -> None:
+    if min(len(first), len(second)) > MAX_WORDS:
+        raise InputError(f"a text to align has at most {MAX_WORDS:,} words; split it into parts")
+
+
 def edits(old: Sequence[str], new: Sequence[str]) -> Iterator[Edit]:
     """Yield the word edits that turn `old` into `new`, in order."""
     if old == new:
         return
+    check_alignable(old, new)
     i = j = 0
     for same in Indel.editops(old, new).as_matching_blocks():
         if same.size in (1, 2):  # a weak anchor: "to to" -> "too to" can match either "to"

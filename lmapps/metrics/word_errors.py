@@ -7,6 +7,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
+from lmapps.metrics.alignment import MAX_WORDS, check_alignable
 from lmapps.support.arrays import Ints
 
 Words = Sequence[str]
@@ -20,5 +21,8 @@ def spoken_words(texts: Sequence[str]) -> list[list[str]]:
 
 def word_errors(references: Sequence[Words], hypotheses: Sequence[Words]) -> Ints:
     """Return the errors of each hypothesis against the matching reference."""
+    if max(map(len, references), default=0) > MAX_WORDS:
+        for pair in zip(references, hypotheses, strict=True):
+            check_alignable(*pair)
     errors: Ints = cpdist(references, hypotheses, scorer=Levenshtein.distance, dtype=np.int64)
     return errors

@@ -26,11 +26,14 @@ BLOCK_SIZE = 1 << 20
 MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
 MAX_TOML_LENGTH = 1 << 20
-MAX_GZIP_RATIO, _HARMLESS_SIZE = 200, 1 << 27
+MAX_GZIP_RATIO, _SMALL_GZIP = 200, 1 << 19  # a smaller file may expand as far as one of this size
 _LIKE_A_FILE_NAME = re.compile(r"(?=.{1,999}\Z).*[./\\].+")
 _NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Other scripts cannot be told from Windows-1252 by only a few letters.
+_REGIONAL_ENCODINGS = (*(f"cp125{n}" for n in "1356"), "koi8-r", "shift_jis", "gb18030", "euc_kr")
+_MANY_LETTERS = re.compile(rb"(?:[^\xc0-\xff]*+[\xc0-\xff]){50}")
 
 
 class NotTextError(InputError):
@@ -189,31 +192,31 @@ class TextFile:
             yield from track(blocks, Path(self.name).name, size, len, "B")
 
     def _unzipped(self, file: BinaryIO) -> Iterator[bytes]:
-        def with_ratios() -> Iterator[tuple[bytes, float]]:
+        def blocks() -> Iterator[bytes]:
             size = 0
             for data in _blocks_of(cast(BinaryIO, gzip.GzipFile(fileobj=file))):
                 size += len(data)
-                ratio = size / file.tell() if file.seekable() else 1
-                if ratio > MAX_GZIP_RATIO and size > _HARMLESS_SIZE:
+                if file.seekable() and size > MAX_GZIP_RATIO * max(file.tell(), _SMALL_GZIP):
                     raise InputError(
                         f"{self.name}: this expands over {MAX_GZIP_RATIO} times, as no real text"
                         " does; if it is meant to, unzip it first"
                     )
-                yield data, ratio
+                yield data
 
         try:
             if file.seekable():  # look ahead, so that a bomb is refused before any work is done
-                any(ratio <= MAX_GZIP_RATIO for _, ratio in with_ratios())
+                any(file.tell() > _SMALL_GZIP for _ in blocks())
                 file.seek(0)
-            yield from (data for data, _ in with_ratios())
+            yield from blocks()
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{self.name}: not a whole gzip file ({error})") from error
 
     def _encoding_of(self, data: bytes) -> str:
         import chardet
 
+        allowed = _ENCODINGS + _REGIONAL_ENCODINGS * bool(_MANY_LETTERS.match(data))
         found = chardet.detect(
-            data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None
+            data, max_bytes=len(data), include_encodings=allowed, no_match_encoding=None
         )["encoding"]
         if found is None:
             raise self._not_text()

@@ -21,8 +21,10 @@ MAX_WORD_LENGTH = 1 << 20
 
 
 def check_lengths(tokens: Iterable[str] | Iterable[bytes]) -> None:
-    if len(longest := max(tokens, key=len, default="")) > MAX_WORD_LENGTH:
-        raise InputError(f"the token {longest[:30]!r}... is over the limit of 1 MB; remove it")
+    longest: str | bytes = max([*tokens, ""], key=len)
+    if len(longest) > MAX_WORD_LENGTH:
+        start = longest[:30] if isinstance(longest, str) else longest[:30].decode(errors="replace")
+        raise InputError(f"the token {start!r}... is over the limit of 1 MB; remove it")
 
 
 def to_bytes(text: str) -> bytes:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 import click
+import msgspec
 from rapidfuzz.distance import Levenshtein
 
 from lmapps import console
 from lmapps.apps.spelling.channel import BUILT_IN, Channel
+from lmapps.apps.spelling.passage import LONGEST_WORD
 from lmapps.apps.spelling.scans import as_words
 from lmapps.metrics.alignment import edits
 from lmapps.support.errors import InputError
@@ -14,7 +16,7 @@ from lmapps.text.files import TextFile, whole
 from lmapps.text.tokenizers import Tokenizer, tokens_of
 from lmapps.text.words import NUMBER
 
-MAX_LENGTH = 10_000_000  # of one file to align; the time grows with its square
+MAX_LENGTH = 10_000_000  # of one file to align
 # With this many examples, they count as much as the base channel.
 _EVEN_WEIGHT = 300
 
@@ -31,7 +33,8 @@ def miswritten_words(
         for start, end, new in edits(raw, right):
             typed = "".join(raw[start:end])
             is_word = len(new) == 1 and NUMBER not in typed + new[0]
-            if is_word and typed and 0 < Levenshtein.distance(typed, new[0]) <= 1 + len(new[0]) / 2:
+            is_word = is_word and 0 < len(typed) <= 2 * LONGEST_WORD >= len(new[0])
+            if is_word and 0 < Levenshtein.distance(typed, new[0]) <= 1 + len(new[0]) / 2:
                 yield typed, new[0]
 
 
@@ -44,14 +47,13 @@ def fit_channel(pairs: Iterable[tuple[str, str]], base: Channel) -> tuple[Channe
     return base.mixed_with(Channel.fit(examples), share), len(examples)
 
 
+class _Pair(msgspec.Struct):
+    source: str
+    target: str
+
+
 def read_pairs(file: TextFile) -> Iterator[tuple[str, str]]:
-    for line, record in file.records():
-        source, target = record.get("source"), record.get("target")
-        if not (isinstance(source, str) and isinstance(target, str)):
-            raise file.error(
-                line, 'expected {"source": the raw text, "target": the corrected text}'
-            )
-        yield source, target
+    return ((pair.source, pair.target) for _, pair in file.records(_Pair))
 
 
 @click.command("fit-channel")

@@ -1,6 +1,7 @@
 """reStructuredText, by tree-sitter. docutils does not report columns."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 import tree_sitter_rst
@@ -16,17 +17,8 @@ _CONTAINERS = {
 }
 _PROSE = {"paragraph", "title", "line", "attribution"}
 _ADMONITIONS = {
-    "attention",
-    "caution",
-    "danger",
-    "error",
-    "hint",
-    "important",
-    "note",
-    "tip",
-    "warning",
-    "seealso",
-    "todo",
+    *("attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"),
+    *("seealso", "todo"),
 }
 # Their arguments are not prose, but their content is.
 _DESCRIPTIONS = {
@@ -34,14 +26,25 @@ _DESCRIPTIONS = {
     *("versionadded", "versionchanged", "deprecated", "function", "class", "method", "attribute"),
     *("exception", "data", "option", "envvar", "module"),
 }
+MAX_DEPTH = 45  # the grammar hangs or crashes once it has 99 indents, and a list can take two
+_INDENT = re.compile(r"(?<![^\r\n])[ \t\v\f]*(?=\S)")
 _TABLE = re.compile(rb"\s*(?:=+ +=|\+[-=])")  # its columns would no longer line up
 
 
 def segments(text: str) -> Iterator[Segment]:
+    _check_depth(text)
     data = to_bytes(text)
     offset = character_offsets(data)
     for kind, start, end in _parsed(data, 0):
         yield Segment(kind, offset(start) - (kind is Kind.BREAK), offset(end))
+
+
+def _check_depth(text: str) -> None:
+    indents: list[int] = []
+    for indent in (len(each.expandtabs()) for each in _INDENT.findall(text)):
+        indents[bisect_left(indents, indent) :] = [indent]
+        if len(indents) > MAX_DEPTH:
+            raise RecursionError
 
 
 def _parsed(data: bytes, base: int) -> Iterator[Segment]:

@@ -4,6 +4,7 @@ import json
 import math
 import sys
 import tempfile
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -26,6 +27,10 @@ def plain_loop(model: kenlm.Model, path: Path) -> list[str]:
         return [max(json.loads(line)["hypotheses"], key=total)["text"] for line in file]
 
 
+def best_texts(reranker: Reranker, path: Path) -> list[str]:
+    return [text for each in reranker.rankings(read_lists(path)) for text in each.best_texts()]
+
+
 def main(folder: Path, scratch: Path) -> None:
     lines = [
         line
@@ -45,9 +50,7 @@ def main(folder: Path, scratch: Path) -> None:
         ("the same ARPA file", Reranker(arpa)),
         ("the built-in model", Reranker()),
     ):
-        ours = best_seconds(
-            lambda r=reranker: [each.best_texts() for each in r.rankings(read_lists(lists))]
-        )
+        ours = best_seconds(partial(best_texts, reranker, lists))
         row(f"lmapps with {name}", f"{ours:.2f} s, {theirs / ours:.2f}x")
     for name, size in (("lists", "300,000"), ("more", "3,000,000")):
         seconds, memory = process(*LMAPPS, "rerank", scratch / name, repeats=1)

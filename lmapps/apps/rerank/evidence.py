@@ -70,10 +70,10 @@ class Evidence:
         """Return the terms whose sum is each hypothesis's total."""
         parts = {
             "recogniser": self.scores - weights.rank_penalty * self.log_ranks,
-            "lm": np.dot(weights.lm, self.lm_scores),
+            "lm": _weighted(weights.lm, self.lm_scores),
             "words": self.tokens[0]
             * np.where(self.is_unscored, weights.unscored_word_bonus, weights.word_bonus),
-            "unknown": 0 - np.dot(weights.unknown_penalty, self.unknown),
+            "unknown": 0 - _weighted(weights.unknown_penalty, self.unknown),
         }
         if weights.ngrams:
             weight_of = weights.ngrams.get
@@ -116,6 +116,11 @@ class Evidence:
         )
         words = self.words
         return mine, rivals, word_errors([words[at] for at in rivals], [words[at] for at in mine])
+
+
+def _weighted(weights: Sequence[float], by_model: Floats) -> Floats:
+    total: Floats = np.einsum("m,mh->h", weights, by_model)  # `dot` would wake BLAS's threads
+    return total
 
 
 def total_of(parts: dict[str, Floats]) -> Floats:

@@ -1,6 +1,7 @@
 """From text to a network's weights: read, rank the words, set text aside, and descend."""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,6 +87,8 @@ class NeuralTraining:
         group = words if self.softmax == "full" else group_size(words)
         shape = Shape(self.text.order, words, self.dimensions, self.hidden, group)
 
+        # PyTorch's threads spin while they wait, which is ruinous if anything else is running.
+        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
         from lmapps.lm.neural.descent import Descent
 
         descent = Descent(shape, ids, self.dropout, self.seed)

@@ -63,7 +63,8 @@ class NumberList(click.ParamType):  # type: ignore[type-arg]
 
 def text_files(paths: Iterable[str]) -> list["TextFile"]:
     """Return the files that these arguments name. A folder stands for the files below it."""
-    from lmapps.text.files import STANDARD_INPUT, TextFile, files_below
+    from lmapps.text.files import STANDARD_INPUT, TextFile
+    from lmapps.text.sources import files_below
 
     files = [file for path in paths for file in files_below(Path(path))]
     for file in files:

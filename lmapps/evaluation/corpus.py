@@ -13,7 +13,7 @@ from lmapps.evaluation.overlap import found_in
 from lmapps.lm.training import Training
 from lmapps.support.errors import InputError
 from lmapps.task import Item
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.splitting import passages, split_corpus
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, START

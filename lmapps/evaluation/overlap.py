@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lmapps.support.arrays import Array, Flags, Ints
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, START, Vocabulary, mark_sentences
 

@@ -1,5 +1,6 @@
 """Check a TOML table against a dataclass, naming the key of any mistake."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, fields, replace
@@ -67,7 +68,7 @@ class Key:
         try:
             return msgspec.convert(value, kind, dec_hook=self._path)
         except msgspec.ValidationError as error:
-            raise self.error(f"{plain_words(error)} ({value!r})") from error
+            raise self.error(re.sub(r"^\[\d+]: ", "", plain_words(error))) from error
 
     def bound(self, table: Mapping[str, Any], kind: type[Settings]) -> Settings:
         """Return the dataclass that has this table's values."""

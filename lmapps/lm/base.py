@@ -13,7 +13,7 @@ from lmapps.lm.table import padded
 from lmapps.support.arrays import Floats, Ints, exp10
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer, tokens_of
 from lmapps.text.vocabulary import END, NO_WORD, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
 

@@ -8,7 +8,7 @@ import numpy as np
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.mixing import fit_weights
 from lmapps.support.arrays import Floats, Ints, exp10, log10
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.vocabulary import NO_WORD, START
 
 WORD_WINDOWS = (50, 200, 1000)

@@ -27,18 +27,17 @@ def signposts_of(words: Ints) -> Ints:
 
 
 @inline
-def _search(table: Ints, order: int, rows: Ints, wanted: Ints, highs: Ints, wide: Ints) -> None:
+def _search(table: Ints, rows: Ints, wanted: Ints, highs: Ints, wide: Ints) -> None:
     """Do `find_children` for one block. `highs` and `wide` are scratch space.
 
     The 16-way searches advance in step, so that their cache misses overlap.
     """
-    limit = get(array_at(table, BOUNDS, np.int64), order)
     words, first_child = array_at(table, WORDS, np.int32), array_at(table, FIRST_CHILD, np.int32)
     signposts = array_at(table, SIGNPOSTS, np.int32)
     for search in range(len(rows)):
         parent = max(rows[search], 0)
-        high = max(min(get(first_child, parent + 1), limit), 0)
-        low = choose(rows[search] < 0, high, min(max(get(first_child, parent), 0), high))
+        high = get(first_child, parent + 1)
+        low = choose(rows[search] < 0, high, get(first_child, parent))
         rows[search], highs[search] = low, high
         prefetch(words, choose(high - low > _WAYS, 0, low))
         prefetch(signposts, choose(high - low > _WAYS, (len(words) + low) >> _WAY_BITS, 0))
@@ -68,12 +67,12 @@ def _search(table: Ints, order: int, rows: Ints, wanted: Ints, highs: Ints, wide
 
 
 @kernel
-def find_children(table: Ints, order: int, rows: Ints, wanted: Ints) -> None:
-    """Replace each of `rows` by its child of this order with the wanted word, or NO_ROW."""
+def find_children(table: Ints, rows: Ints, wanted: Ints) -> None:
+    """Replace each of `rows` by its child with the wanted word, or NO_ROW."""
     scratch = np.empty((2, _BLOCK), np.int32)
     for first in range(0, len(rows), _BLOCK):
         block = slice(first, first + _BLOCK)
-        _search(table, order, rows[block], wanted[block], scratch[0], scratch[1])
+        _search(table, rows[block], wanted[block], scratch[0], scratch[1])
 
 
 @kernel
@@ -110,7 +109,7 @@ def score_ids(table: Ints, ids: Ints) -> Floats:
                 break
             for search in range(remaining):
                 contexts[search] = rows[search]
-            _search(table, order, rows[:remaining], wanted, scratch[5], scratch[6])
+            _search(table, rows[:remaining], wanted, scratch[5], scratch[6])
             for search in range(remaining):
                 contexts[search] = choose(rows[search] < 0, contexts[search], 0)
                 prefetch(backoffs, contexts[search])

@@ -16,7 +16,7 @@ from lmapps.support.arrays import Floats
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track
 from lmapps.support.threads import parallel_each
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.vocabulary import START
 
 MAX_ITERATIONS = 500

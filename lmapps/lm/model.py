@@ -16,7 +16,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
 from lmapps.support.kernels import bind
 from lmapps.support.output import PathLike
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import Vocabulary
 

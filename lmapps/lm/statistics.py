@@ -11,8 +11,8 @@ from lmapps.lm.training import Training
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike, atomic_write
-from lmapps.text.files import Text
 from lmapps.text.normalizers import normalizer
+from lmapps.text.sources import Text
 from lmapps.text.tokenizers import tokens_of
 from lmapps.text.vocabulary import START, to_bytes
 

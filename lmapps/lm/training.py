@@ -22,7 +22,8 @@ from lmapps.support.memory import safe_memory, size_in_bytes
 from lmapps.support.output import PathLike
 from lmapps.support.scratch import Long, Workspace, pieces
 from lmapps.support.threads import parallel_map
-from lmapps.text.files import Text, TextFile, sources
+from lmapps.text.files import TextFile
+from lmapps.text.sources import Text, sources
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
 

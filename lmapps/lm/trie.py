@@ -9,7 +9,7 @@ During training the arrays may be columns on disk. Then rows are searched only t
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -171,24 +171,24 @@ class Trie:
         matrix[:, 0] = path
         return matrix
 
-    def child(self, order: int, parents: Ints, words: Ints) -> Ints:
-        """Return the rows of this order that continue `parents` with `words`, or NO_ROW."""
+    def child(self, parents: Ints, words: Ints) -> Ints:
+        """Return the rows that continue `parents` with `words`, or NO_ROW."""
         rows, words = parents.astype(np.int32), np.require(words, np.int32, ("C", "W"))
-        find_children(self.addresses, order, rows, words)
+        find_children(self.addresses, rows, words)
         return rows
 
     def find(self, ngrams: Ints) -> Ints:
         """Return the row of each line of the matrix `ngrams`, or NO_ROW."""
         rows = ngrams[:, 0]
-        for order in range(2, ngrams.shape[1] + 1):
-            rows = self.child(order, rows, ngrams[:, order - 1])
+        for words in ngrams.T[1:]:
+            rows = self.child(rows, words)
         return rows
 
     def finders(self, order: int, space: Workspace) -> Iterator[Finder]:
         """Yield ways to do `child`, each of which has a part of this order in memory."""
         arrays = self.words, self.first_child
         if all(isinstance(each, np.ndarray) and each.dtype == np.int32 for each in arrays):
-            yield partial(self.child, order)
+            yield self.child
             return
         for parents in self.families(self.level(order - 1), min(space.window(12), 1 << 30)):
             yield self._finder(parents)
@@ -205,7 +205,7 @@ class Trie:
             own = np.flatnonzero(
                 (parents.start <= wanted_parents) & (wanted_parents < parents.stop)
             )
-            inside = window.child(2, wanted_parents[own] - parents.start, words[own])
+            inside = window.child(wanted_parents[own] - parents.start, words[own])
             found[own] = np.where(inside == NO_ROW, NO_ROW, inside + found.dtype.type(rows.start))
             return found
 

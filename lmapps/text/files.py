@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -27,7 +27,6 @@ MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
 MAX_TOML_LENGTH = 1 << 20
 MAX_GZIP_RATIO, _SMALL_GZIP = 200, 1 << 19  # a smaller file may expand as far as one of this size
-_LIKE_A_FILE_NAME = re.compile(r"(?=.{1,999}\Z).*[./\\].+")
 _NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -244,36 +243,6 @@ def _blocks_of(file: BinaryIO) -> Iterator[bytes]:
         yield data + file.readline(3) if data[-1] > 127 else data
 
 
-Text = str | os.PathLike[str] | TextFile | Iterable[str | os.PathLike[str] | TextFile]
-"""A text, its lines, or files. A `str` is always text; name a file with a `Path`."""
-
-
-def sources(text: Text) -> Iterator[TextFile | Iterable[str]]:
-    """Yield each file, and each run of lines. A folder stands for the files below it."""
-    is_name = isinstance(text, str) and _LIKE_A_FILE_NAME.fullmatch(text)
-    if is_name and os.path.isfile(str(text)):  # noqa: PTH113 (it is quiet about odd names)
-        raise InputError(f"a string is text; to read the file {text}, pass a pathlib.Path")
-    items = [text] if isinstance(text, str | os.PathLike | TextFile) else text
-    for are_files, group in groupby(items, lambda item: isinstance(item, os.PathLike | TextFile)):
-        if not are_files:
-            yield cast(Iterable[str], group)
-            continue
-        for item in group:
-            if isinstance(item, TextFile):
-                yield item
-            else:
-                yield from map(TextFile, files_below(Path(item)))
-
-
-def files_below(path: Path) -> list[Path]:
-    """Return `path` itself, or for a folder all its files that are not hidden."""
-    if not path.is_dir():
-        return [path]
-    entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
-    entries = [entry for entry in entries if not (entry.is_symlink() and entry.is_dir())]
-    return [file for entry in entries for file in files_below(entry)]
-
-
 def whole(blocks: Iterable[str], kind: str, limit: int) -> str:
     """Join the blocks of a format that cannot be read in pieces."""
     parts, length = [], 0
@@ -282,22 +251,3 @@ def whole(blocks: Iterable[str], kind: str, limit: int) -> str:
         if (length := length + len(block)) > limit:
             raise InputError(f"{kind} is read whole, up to {limit:,} characters; split the file")
     return "".join(parts)
-
-
-def documents(text: Text) -> Iterator[Iterator[str]]:
-    """Yield each source as blocks of whole lines. Use one up before asking for the next."""
-    for source in sources(text):
-        yield source.line_blocks() if isinstance(source, TextFile) else _gathered(source)
-
-
-def _gathered(lines: Iterable[str]) -> Iterator[str]:
-    block, size = io.StringIO(newline=None), 0
-    for line in lines:
-        if not isinstance(line, str):
-            raise InputError(f"expected lines of text, but one is a {type(line).__name__}")
-        size += block.write(line if line.endswith(("\n", "\r")) else line + "\n")
-        if size >= BLOCK_SIZE:
-            yield block.getvalue().replace(BYTE_ORDER_MARK, "")
-            block, size = io.StringIO(newline=None), 0
-    if size:
-        yield block.getvalue().replace(BYTE_ORDER_MARK, "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lmapps.support.errors import InputError
-from lmapps.text.files import Text, documents
+from lmapps.text.sources import Text, documents
 from lmapps.text.words import find_words
 
 PARTS = ("train", "heldout", "dev", "test")

@@ -14,8 +14,8 @@ from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
 from lmapps.text.by_type import ByType
-from lmapps.text.files import Text, documents
 from lmapps.text.normalizers import Normalizer, normalizer
+from lmapps.text.sources import Text, documents
 from lmapps.text.vocabulary import (
     END,
     MAX_WORD_LENGTH,

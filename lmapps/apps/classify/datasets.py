@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lmapps.support.errors import InputError
-from lmapps.text.files import MAX_LINE_LENGTH, TextFile, files_below
+from lmapps.text.files import MAX_LINE_LENGTH, TextFile
+from lmapps.text.sources import files_below
 
 USUAL_NAMES = {
     "text": (

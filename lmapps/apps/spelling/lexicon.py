@@ -129,7 +129,7 @@ def _letter_trie(vocabulary: Vocabulary, targets: Ints, frequencies: Ints) -> di
     rows = codes[starts]
     for order in range(2, trie.order + 1):
         going = np.flatnonzero(lengths > order)
-        rows[going] = trie.child(order, rows[going], codes[starts[going] + order - 1])
+        rows[going] = trie.child(rows[going], codes[starts[going] + order - 1])
     closed_words = np.zeros(len(trie), np.int32)
     closed_words[rows] = targets
     priors = np.full(len(trie), np.inf, np.float32)

@@ -17,7 +17,7 @@ from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map, slices
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
 

@@ -13,7 +13,7 @@ from lmapps.lm.neural.network import Shape
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
-from lmapps.text.files import Text
+from lmapps.text.sources import Text
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, Vocabulary
 
 DEFAULT_ORDER = 7

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from lmapps import InputError, NgramModel, load
+from lmapps.apps.rerank.weights import Weights
+from lmapps.apps.spelling.channel import Channel
 from lmapps.lm.builtin import pack, unpack
 from lmapps.support import archive
 from lmapps.support.archive import Archive
@@ -155,3 +157,12 @@ def test_packing_rounds_scores_but_keeps_the_sums(tmp_path):
     unpacked = unpack(tmp_path / "p")
     assert_sums_to_one(unpacked, LINES)
     assert unpacked.perplexity(LINES) == pytest.approx(model.perplexity(LINES), 0.003)
+
+
+def test_the_other_kinds_of_version_1_still_open():
+    saved = Path(__file__).with_name("saved")
+    mixture = load(saved / "version1.mixture")  # of a neural model and a bigram
+    assert mixture.score("the dog sat") == pytest.approx(-1.66397, abs=1e-4)
+    assert Channel.load(saved / "version1.channel").rules() == {("b", "h"): 1.5, ("rn", "m"): 0.5}
+    expected = Weights((0.2,), (1.5,), risk=2.0, ngrams={"a b": 1.0})
+    assert Weights.load(saved / "version1.weights") == expected

@@ -22,7 +22,7 @@ from lmapps.support.archive import Archive
 from lmapps.text.vocabulary import UNKNOWN, Vocabulary
 
 WORDS, CONTEXT_SIZE, HIDDEN_SIZE, FILLER_SIZE = 25_000, 64, 320, 96
-BATCH, NOISE_WORDS, PASSES = 2048, 256, 4
+BATCH, NOISE_WORDS, PASSES = 2048, 256, 10
 # How often a pass visits each word. Manuals repeat themselves.
 SHARES = {"general": 1.0, "novels": 1.0, "docs": 0.4}
 

@@ -1,11 +1,14 @@
 """Spread work that releases the GIL over the cores."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,6 +50,34 @@ def parallel_each(
 ) -> None:
     """Call `function` on every item, for its effect."""
     deque(parallel_map(function, items, threads), maxlen=0)
+
+
+class _OneBlasThread:
+    """Inside this, matrix products do not start threads that would spin against ours."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._exits = threading.Lock(), 0, ExitStack()
+
+    @cached_property
+    def _pools(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:  # the setting is global, so the first in makes it and the last restores it
+            if not self._users:
+                self._exits.enter_context(self._pools.limit(limits=1))
+            self._users += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._exits.close()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def slices(start: int, stop: int, size: int) -> Iterator[slice]:

@@ -46,7 +46,7 @@ class Costs(NamedTuple):
 
 COMMON, COMMONEST, NEIGHBOURS = 30_000, 150, 8
 _PARTS = re.compile(r"(\W*)(\w*[^\W\d]\w*)(\W*)")
-BEAM, READINGS, MARGIN, WIDEST = 20, 12, 11.0, 5
+BEAM, READINGS, MARGIN, WIDEST = 40, 24, 14.0, 5
 _WELL_SHAPED = re.compile(
     r"""["“‘'(\[]*(?:[A-Za-z][a-z]*(?:['’][a-z]+)?|[A-Z]+|[$£]?[\d.,:]*\d%?|[^\W\d_a-zA-Z]+)(?:(?:-|—|--)[A-Za-z][a-z]*)*(?:[.,;:!?—-]?["”’')\]]?[.,;:]?)"""
 )

@@ -1,7 +1,7 @@
 """Propose what each word, or pair of words, may have been meant to be."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,8 +54,8 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.positions)
 
-    def __getitem__(self, chosen: Any) -> "Candidates":
-        return Candidates(*(column[chosen] for column in vars(self).values()))
+    def __getitem__(self, chosen: Ints) -> "Candidates":
+        return Candidates(*(column.take(chosen, axis=0) for column in vars(self).values()))
 
 
 class Proposer:
@@ -132,7 +132,7 @@ class Proposer:
         near.edits[:] += 1
         inexact = _flattened(near, doubtful, span=2)
         is_new = inexact.words[:, 0] != words[inexact.positions]
-        return [*found, inexact[is_new]]
+        return [*found, inexact[np.flatnonzero(is_new)]]
 
     def _without_strays(
         self, pairs: Ints, words: Ints, lengths: Ints, breaks_line: Flags

@@ -13,6 +13,7 @@ from lmapps.apps.spelling.passage import Gap
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.output import PathLike
+from lmapps.support.threads import one_blas_thread
 from lmapps.text.vocabulary import UNKNOWN, Vocabulary
 
 KIND = "cloze network"
@@ -56,7 +57,8 @@ class Cloze:
         inputs = np.hstack(
             [neighbours.reshape(len(gaps), -1), gap_bits(gaps).reshape(len(gaps), -1)]
         )
-        hidden = np.maximum(inputs @ weights["first"] + weights["first_bias"], 0)
-        hidden += np.maximum(hidden @ weights["second"] + weights["second_bias"], 0)
-        blanks: Floats = hidden @ weights["last"] + weights["last_bias"]
+        with one_blas_thread:
+            hidden = np.maximum(inputs @ weights["first"] + weights["first_bias"], 0)
+            hidden += np.maximum(hidden @ weights["second"] + weights["second_bias"], 0)
+            blanks: Floats = hidden @ weights["last"] + weights["last_bias"]
         return blanks

@@ -16,7 +16,7 @@ from lmapps.lm.trie import MAX_ORDER
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
-from lmapps.support.threads import parallel_map, slices
+from lmapps.support.threads import one_blas_thread, parallel_map, slices
 from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
@@ -66,7 +66,8 @@ class NeuralModel(StoredModel):
             _, firsts, copies = np.unique(rows, return_index=True, return_inverse=True)
             size = max(_LOGITS_AT_A_TIME // len(self._groups[0][0]), 16)
             batches = (ngrams[firsts[each]] for each in slices(0, len(firsts), size))
-            scores[places] = np.concatenate(list(parallel_map(self._scores, batches)))[copies]
+            with one_blas_thread:
+                scores[places] = np.concatenate(list(parallel_map(self._scores, batches)))[copies]
         return scores
 
     def next_distribution(self, context: Ints) -> Floats:

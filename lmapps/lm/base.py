@@ -102,10 +102,11 @@ class LanguageModel(ABC):
     def score_words(self, sentence: str) -> list[tuple[str, float]]:
         """Return each token of a sentence, and its end, with its score."""
         prepared = self.tokenizer.prepare_sentences([sentence])
-        tokens = [token for token in tokens_of(prepared) if token not in SPECIAL_WORDS[:UNKNOWN]]
+        tokens = tokens_of(prepared)
+        if b"s>" in prepared:
+            tokens = [token for token in tokens if token not in SPECIAL_WORDS[:UNKNOWN]]
         tokens += [SPECIAL_WORDS[END]] * self.sentence_markers
-        scores = self.stream_log_probs(self.encode(prepared))[1:]
-        return list(zip(tokens, scores.tolist(), strict=True))
+        return list(zip(tokens, self._token_scores(prepared).tolist()[1:], strict=True))
 
     def perplexity(self, text: Text) -> float:
         """Return the perplexity of a text or its lines. Sentence ends and unknown words count."""
@@ -168,6 +169,9 @@ class LanguageModel(ABC):
 
     def encode(self, prepared: bytes) -> Ints:
         return self.vocabulary.encode(prepared, self.sentence_markers)
+
+    def _token_scores(self, prepared: bytes) -> Floats:
+        return self.stream_log_probs(self.encode(prepared))
 
     def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
         ids = self.encode(self.tokenizer.prepare_sentences(sentences))

@@ -83,7 +83,7 @@ class Interpolation(StoredModel):
         return {"weights": self.weights.tolist(), "parts": parts}, arrays
 
     @classmethod
-    def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
+    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
         models = []
         for number, part in enumerate(archive.settings["parts"]):
             inner = Archive(part["kind"], part["settings"], archive.numbered(number))

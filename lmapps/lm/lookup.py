@@ -132,12 +132,18 @@ def score_ids(table: Ints, ids: Ints) -> Floats:
 
 
 @kernel
-def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
-    """Chain the kernels from text to each line's score, without taking the GIL in between."""
+def score_tokens(table: Ints, with_end: bool, prepared: bytes) -> tuple[Ints, Floats]:
+    """Chain the kernels from text to ids and scores, without taking the GIL in between."""
     starts, ends = split_fields(prepared)
     slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
     ids = mark_sentences(find_ids(prepared, starts, ends, slots, spelling), with_end)
-    scores, lines, total = score_ids(table, ids), 0, 0.0
+    return ids, score_ids(table, ids)
+
+
+@kernel
+def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
+    ids, scores = score_tokens(table, with_end, prepared)
+    lines, total = 0, 0.0
     for at in range(1, len(ids) + 1):
         if at == len(ids) or ids[at] == START:
             scores[lines], total = total, 0.0  # this place has been read already

@@ -1,14 +1,15 @@
 """The n-gram model that users train, save, load and query."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from lmapps.lm.base import checked_ids
-from lmapps.lm.lookup import score_line, score_lines
-from lmapps.lm.stored import StoredModel, is_arpa_name
+from lmapps.lm.lookup import score_line, score_lines, score_tokens
+from lmapps.lm.stored import StoredModel, is_arpa_name, vocabulary_in
 from lmapps.lm.table import NgramTable
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
@@ -96,8 +97,13 @@ class NgramModel(StoredModel):
         return {}, self.table.arrays
 
     @classmethod
-    def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
-        table, settings = NgramTable.from_arrays(archive.arrays, len(vocabulary)), archive.settings
+    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
+        settings, words = archive.settings, int(archive.arrays["bounds"][1])
+        with ThreadPoolExecutor(1) as pool:  # the two take about as long
+            indexing = pool.submit(vocabulary_in, archive)
+            table = NgramTable.from_arrays(archive.arrays, words)
+        if len(vocabulary := indexing.result()) != words:
+            raise ValueError("vocabulary")
         markers = bool(settings["sentence_markers"])
         return cls(vocabulary, table, tokenizer, str(settings["smoothing"]), markers)
 
@@ -111,6 +117,9 @@ class NgramModel(StoredModel):
         if self.tokenizer.is_identity and "\n" not in sentence:  # here every call counts
             return self._score_line((sentence + "\n").encode("utf-8", "replace"))
         return self._score_line(self.tokenizer.prepare_sentences([sentence]))
+
+    def _token_scores(self, prepared: bytes) -> Floats:
+        return score_tokens(self._addresses, self.sentence_markers, prepared)[1]
 
     def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
         prepared = self.tokenizer.prepare_sentences(sentences)

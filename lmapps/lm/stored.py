@@ -25,7 +25,7 @@ class StoredModel(LanguageModel):
 
     @classmethod
     @abstractmethod
-    def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
+    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
         """Undo `_contents`. Raise ValueError if anything is amiss."""
 
     @abstractmethod
@@ -48,11 +48,10 @@ class StoredModel(LanguageModel):
     @classmethod
     def from_archive(cls, archive: Archive, path: PathLike = "the model") -> Self:
         try:
-            vocabulary = Vocabulary.from_bytes(archive.arrays["vocabulary"].tobytes())
             tokenizer = Tokenizer.named(
                 archive.settings["tokenizer"], archive.settings["normalize"]
             )
-            model = cls._restored(archive, vocabulary, tokenizer)
+            model = cls._restored(archive, tokenizer)
         except SIGNS_OF_DAMAGE as error:
             raise damaged(path) from error
         model.origin = archive.origin
@@ -74,6 +73,10 @@ class StoredModel(LanguageModel):
             "normalize": self.tokenizer.normalize,
             "sentence_markers": self.sentence_markers,
         }
+
+
+def vocabulary_in(archive: Archive) -> Vocabulary:
+    return Vocabulary.from_bytes(archive.arrays["vocabulary"].tobytes())
 
 
 def is_arpa_name(path: PathLike) -> bool:

@@ -39,6 +39,7 @@ from lmapps.text.words import (
 VISIBLE_SPACE = "▁"
 _RUN_END = "\ue001"
 _PIECE = re.compile(r".{1,200000}\S*", re.S)
+_AS_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Everything up to the last place where every sentence rule agrees that a sentence ends.
 _WHOLE_SENTENCES = re.compile(r".*(?:\n[^\S\n]*\n|(?:[!?。！？।]|[a-z]{7}\.)\n(?=[^a-z]))", re.S)
@@ -210,7 +211,7 @@ class Tokenizer:
 
 
 def tokens_of(prepared: bytes) -> list[str]:
-    return re.findall(r"[^ \t\r\n]+", prepared.decode())
+    return list(filter(None, prepared.translate(_AS_SPACES).decode().split(" ")))
 
 
 def _cut_between_sentences(blocks: Iterable[str]) -> Iterator[str]:

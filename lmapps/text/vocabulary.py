@@ -65,9 +65,9 @@ class Vocabulary:
         """Return the vocabulary of the words in `spelling`. This undoes `bytes(vocabulary)`."""
         vocabulary = cls()
         starts, ends = split_fields(spelling)
-        is_word = starts < ends
-        vocabulary._make_room(int(is_word.sum()), len(spelling) + 1)
-        vocabulary._insert(spelling, starts[is_word], ends[is_word])
+        words = np.flatnonzero(starts < ends)
+        vocabulary._make_room(len(words), len(spelling) + 1)
+        vocabulary._insert(spelling, starts.take(words), ends.take(words))
         return vocabulary
 
     def subset(self, is_kept: Flags) -> "Vocabulary":

@@ -11,7 +11,7 @@ import numpy as np
 from lmapps.lm.base import checked_ids
 from lmapps.lm.neural.network import Shape, choices, features, logits, ngrams_of
 from lmapps.lm.sampling import most_probable
-from lmapps.lm.stored import StoredModel
+from lmapps.lm.stored import StoredModel, vocabulary_in
 from lmapps.lm.trie import MAX_ORDER
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
@@ -121,7 +121,8 @@ class NeuralModel(StoredModel):
         return {"shape": asdict(self.shape)}, self.weights
 
     @classmethod
-    def _restored(cls, archive: Archive, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Self:
+    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
+        vocabulary = vocabulary_in(archive)
         shape = Shape(**{name: int(size) for name, size in dict(archive.settings["shape"]).items()})
         if not (2 <= shape.order <= MAX_ORDER and shape.words == len(vocabulary)):
             raise ValueError("shape")

@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lmapps.lm.counting import count_ngrams
 from lmapps.lm.trie import Trie
-from lmapps.support.arrays import Ints, offsets
+from lmapps.support.arrays import Ints, distinct_lines, offsets
 from lmapps.support.progress import track
 from lmapps.support.scratch import Column, Long, Workspace, pieces
 from lmapps.support.threads import parallel_map, slices
@@ -54,8 +54,7 @@ class Records(NamedTuple):
         return cls(ngrams, np.concatenate([part.weights() for part in parts]))
 
     def distinct(self) -> "Records":
-        lines = self.ngrams.view(f"V{self.ngrams[0].nbytes}").ravel()
-        _, firsts, copies = np.unique(lines, return_index=True, return_inverse=True)
+        firsts, copies = distinct_lines(self.ngrams)
         counts = np.zeros(len(firsts), np.int64)
         np.add.at(counts, copies, self.weights())
         return Records(self.ngrams[firsts], counts)

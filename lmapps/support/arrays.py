@@ -40,6 +40,12 @@ def run_starts(values: Array) -> Flags:
     return flags
 
 
+def distinct_lines(matrix: Array) -> tuple[Ints, Ints]:
+    """Return one place of each distinct line of a matrix, and which of those each line is."""
+    lines = matrix.view(f"V{matrix[0].nbytes}").ravel()  # far quicker than `unique` by an axis
+    return np.unique(lines, return_index=True, return_inverse=True)[1:]
+
+
 def ranges(starts: Ints, sizes: Ints) -> NDArray[np.int64]:
     """Concatenate `arange(start, start + size)` for each start and size."""
     ends = np.cumsum(sizes, dtype=np.int64)

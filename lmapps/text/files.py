@@ -103,6 +103,10 @@ class TextFile:
         for block in self.line_blocks():
             yield from block[:-1].split("\n")
 
+    def begins_with_a_record(self) -> bool:
+        """Whether the text starts as JSON Lines of objects, or an array of them, would."""
+        return bool(re.match(r'\s*\[?\s*\{\s*"', self.head()))
+
     def records(self, kind: Any = dict) -> Iterator[tuple[int, Any]]:
         """Yield the line number and object of each record of JSON Lines, or of a JSON array.
 

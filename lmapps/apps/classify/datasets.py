@@ -1,7 +1,6 @@
 """Read texts and labels from JSON Lines, CSV, TSV, plain lines, or a folder for each class."""
 
 import csv
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -53,7 +52,7 @@ def examples(file: TextFile, columns: Columns) -> Iterator[Example]:
     suffix, head = Path(path.name.lower().removesuffix(".gz")).suffix, file.head()
     if suffix == ".json":
         return _from_json(file, file.json_values(), columns)
-    if suffix in (".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"', head):
+    if suffix in (".jsonl", ".ndjson") or file.begins_with_a_record():
         return _from_json(file, file.records(), columns)
     is_table = suffix in (".csv", ".tsv") or columns.needs_label or columns.text
     if is_table or (suffix != ".txt" and _header_in(head.splitlines(True)[:1], columns, ",;\t", 2)):

@@ -33,8 +33,8 @@ def miswritten_words(
         for start, end, new in edits(raw, right):
             typed = "".join(raw[start:end])
             is_word = len(new) == 1 and NUMBER not in typed + new[0]
-            is_word = is_word and 0 < len(typed) <= 2 * LONGEST_WORD >= len(new[0])
-            if is_word and 0 < Levenshtein.distance(typed, new[0]) <= 1 + len(new[0]) / 2:
+            is_word = is_word and max(len(typed), len(new[0])) <= 2 * LONGEST_WORD
+            if is_word and typed and 0 < Levenshtein.distance(typed, new[0]) <= 1 + len(new[0]) / 2:
                 yield typed, new[0]
 
 

@@ -1,6 +1,5 @@
 """Judge a language model by the spelling errors that it lets the corrector fix."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -65,11 +64,7 @@ class SpellingTask:
         self, path: Path | None, clean: Sequence[str], seed: int
     ) -> tuple[list[tuple[str, str]], bool]:
         """Return texts with their corrections, and whether their errors had to be generated."""
-        if (
-            path
-            and path.is_file()
-            and re.match(r'\s*\[?\s*\{\s*"', (file := TextFile(path)).head())
-        ):
+        if path and path.is_file() and (file := TextFile(path)).begins_with_a_record():
             return list(read_pairs(file)), False
         clean = [" ".join(each.split()) for each in (passages(path) if path else clean)]
         return list(zip(mistyped(clean, self.error_rate, seed), clean, strict=True)), True

@@ -14,7 +14,7 @@ from lmapps.lm.sampling import most_probable
 from lmapps.lm.stored import StoredModel, vocabulary_in
 from lmapps.lm.trie import MAX_ORDER
 from lmapps.support.archive import Archive
-from lmapps.support.arrays import Array, Floats, Ints
+from lmapps.support.arrays import Array, Floats, Ints, distinct_lines
 from lmapps.support.errors import InputError
 from lmapps.support.threads import one_blas_thread, parallel_map, slices
 from lmapps.text.sources import Text
@@ -62,8 +62,7 @@ class NeuralModel(StoredModel):
         if len(places):
             # Rival readings of one text share most of their n-grams.
             ngrams = ngrams_of(ids, places, self.order)
-            rows = ngrams.view(f"V{ngrams[0].nbytes}").ravel()
-            _, firsts, copies = np.unique(rows, return_index=True, return_inverse=True)
+            firsts, copies = distinct_lines(ngrams)
             size = max(_LOGITS_AT_A_TIME // len(self._groups[0][0]), 16)
             batches = (ngrams[firsts[each]] for each in slices(0, len(firsts), size))
             with one_blas_thread:

@@ -14,8 +14,8 @@ from lmapps import NgramModel, Reranker, SpellCorrector
 from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.readers import read_lists
-from lmapps.apps.spelling.propose.channel import Channel
-from lmapps.apps.spelling.propose.fitting import fit_channel
+from lmapps.apps.spelling.fitting import fit_channel
+from lmapps.correct.propose.channel import Channel
 from lmapps.metrics.word_errors import word_errors
 from lmapps.text.files import TextFile
 from lmapps.text.layout import read_lines

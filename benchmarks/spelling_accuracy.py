@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.spelling_score import gold_spans, read_records, real_words, score
 from benchmarks.timing import heading, row
 from lmapps import SpellCorrector
-from lmapps.apps.spelling.correction import apply
 from lmapps.apps.spelling.measure.scoring import respellings, words
+from lmapps.correct.correction import apply
 
 BANDS = ((0.6, 0.75), (0.75, 0.85), (0.85, 0.95), (0.95, 1))
 

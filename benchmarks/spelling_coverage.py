@@ -26,7 +26,7 @@ from pathlib import Path
 
 from benchmarks.timing import heading, row
 from lmapps.apps.spelling.prose.markup import prose_view
-from lmapps.apps.spelling.prose.protect import FILLER
+from lmapps.correct.protect import FILLER
 
 PANDOC = (
     "pandoc",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from lmapps.apps.spelling.judge.trees import Judge
+from lmapps.correct.judge.trees import Judge
 from lmapps.support.arrays import Flags, Floats, Ints
 
 DEPTH, TREES = 6, 900

@@ -16,10 +16,10 @@ from torch import nn
 from torch.nn import functional
 
 from data.packages import WORK
-from lmapps.apps.spelling.judge import cloze
-from lmapps.apps.spelling.judge.cloze import ENDINGS, GAP_BITS, REACH
-from lmapps.apps.spelling.prose.passage import Gap, Passage
-from lmapps.apps.spelling.prose.protect import Protection
+from lmapps.correct.judge import cloze
+from lmapps.correct.judge.cloze import ENDINGS, GAP_BITS, REACH
+from lmapps.correct.passage import Gap, Passage
+from lmapps.correct.protect import Protection
 from lmapps.english import FOLDER
 from lmapps.lm.neural.descent import fastest_precision
 from lmapps.support.archive import Archive

@@ -23,12 +23,12 @@ from data.examples import (
 from data.packages import WORK
 from lmapps import NgramModel
 from lmapps.apps.spelling.corrector import THRESHOLD
-from lmapps.apps.spelling.judge.reconciling import reconciled
-from lmapps.apps.spelling.judge.reviewer import Reviewer
-from lmapps.apps.spelling.judge.trees import Judge
-from lmapps.apps.spelling.propose.channel import Channel
-from lmapps.apps.spelling.propose.language import Language
-from lmapps.apps.spelling.prose.protect import overwrite
+from lmapps.apps.spelling.typed.reconciling import reconciled
+from lmapps.correct.judge.trees import Judge
+from lmapps.correct.propose.channel import Channel
+from lmapps.correct.propose.language import Language
+from lmapps.correct.protect import overwrite
+from lmapps.correct.reviewer import Reviewer
 from lmapps.english import FOLDER
 from lmapps.support.arrays import Flags, Floats
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from data import respelling, word_lists
 from lmapps import NgramModel
-from lmapps.apps.spelling.propose import misspellings
-from lmapps.apps.spelling.propose.candidates import TYPED
-from lmapps.apps.spelling.propose.channel import Channel
-from lmapps.apps.spelling.propose.lexicon import (
+from lmapps.correct.propose import misspellings
+from lmapps.correct.propose.candidates import TYPED
+from lmapps.correct.propose.channel import Channel
+from lmapps.correct.propose.lexicon import (
     TECHNICAL_SIZE,
     Lexicon,
     Partner,
@@ -22,8 +22,8 @@ from lmapps.apps.spelling.propose.lexicon import (
     english_lexicon,
     to_steps,
 )
-from lmapps.apps.spelling.propose.neighbours import Neighbours
-from lmapps.apps.spelling.propose.search import Searcher
+from lmapps.correct.propose.neighbours import Neighbours
+from lmapps.correct.propose.search import Searcher
 from lmapps.english import FOLDER
 from lmapps.support.arrays import offsets
 from lmapps.text.vocabulary import Vocabulary

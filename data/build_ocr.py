@@ -8,13 +8,13 @@ import numpy as np
 from data.boosting import Table, fit
 from data.misreading import misread, typeset
 from data.scans import SCANS, held_out_prose
-from lmapps.apps.spelling.judge.features import Features, spellings
-from lmapps.apps.spelling.judge.reviewer import Reviewer
-from lmapps.apps.spelling.propose.channel import Channel
-from lmapps.apps.spelling.propose.fitting import miswritten_words
-from lmapps.apps.spelling.propose.language import Language
-from lmapps.apps.spelling.prose.passage import Passage
-from lmapps.apps.spelling.prose.protect import Protection
+from lmapps.apps.spelling.fitting import miswritten_words
+from lmapps.correct.judge.features import Features, spellings
+from lmapps.correct.passage import Passage
+from lmapps.correct.propose.channel import Channel
+from lmapps.correct.propose.language import Language
+from lmapps.correct.protect import Protection
+from lmapps.correct.reviewer import Reviewer
 from lmapps.english import FOLDER
 from lmapps.metrics.alignment import edits
 from lmapps.support.arrays import Flags

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from data import corpora
 from data.packages import WORK
-from lmapps.apps.spelling.prose.passage import Case, Passage
-from lmapps.apps.spelling.prose.protect import Protection
+from lmapps.correct.passage import Case, Passage
+from lmapps.correct.protect import Protection
 
 PARTS = {
     "general": corpora.general_text,

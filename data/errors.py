@@ -9,7 +9,7 @@ from functools import cache
 from benchmarks.spelling_score import Record
 from data import build_lexicon, respelling, word_lists
 from lmapps.apps.spelling.measure.mistyping import slip
-from lmapps.apps.spelling.propose.lexicon import Partner
+from lmapps.correct.propose.lexicon import Partner
 
 OTHER_LANGUAGES = (*build_lexicon.FOREIGN_LANGUAGES, "fi", "tr", "id", "ro", "cs", "hu", "nb", "ca")
 _WORD = re.compile(r"(?<![\w'’/.@-])[A-Za-z][a-z]*(?:['’][a-z]+)?(?![\w'’/@-]|\.\w)")

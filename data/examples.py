@@ -17,13 +17,13 @@ from data.build_texts import is_manual
 from data.errors import with_errors
 from data.packages import WORK
 from data.projects import Span
-from lmapps.apps.spelling.judge.features import Features, spellings
-from lmapps.apps.spelling.judge.reviewer import Reviewer
-from lmapps.apps.spelling.judge.shortlist import Shortlist
-from lmapps.apps.spelling.judge.usage import Usage
-from lmapps.apps.spelling.prose.passage import Passage, Prose
 from lmapps.apps.spelling.prose.pieces import Piece
-from lmapps.apps.spelling.prose.protect import Protection
+from lmapps.apps.spelling.typed.usage import Usage
+from lmapps.correct.judge.features import Features, spellings
+from lmapps.correct.judge.shortlist import Shortlist
+from lmapps.correct.passage import Passage, Prose
+from lmapps.correct.protect import Protection
+from lmapps.correct.reviewer import Reviewer
 from lmapps.support.arrays import Flags, Floats, Ints, offsets
 
 FOLDS = 5

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from data import errors, packages
-from lmapps.apps.spelling.prose.passage import Case, Passage, Prose
 from lmapps.apps.spelling.prose.pieces import Piece, pieces
-from lmapps.apps.spelling.prose.protect import Protection, overwrite
+from lmapps.correct.passage import Case, Passage, Prose
+from lmapps.correct.protect import Protection, overwrite
 
 SPHINX_PACKAGES = (
     *("borgbackup-doc", "ceres-solver-doc", "cython-doc", "libjs-mathjax-doc", "mypy-doc"),

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lmapps.apps.classify.classifier import LanguageModelClassifier
     from lmapps.apps.rerank.reranker import Reranker
-    from lmapps.apps.spelling.correction import Correction
     from lmapps.apps.spelling.corrector import SpellCorrector
+    from lmapps.correct.correction import Correction
     from lmapps.evaluation.running import evaluate
-    from lmapps.lm.cache import CacheModel
+    from lmapps.lm.combine.cache import CacheModel
+    from lmapps.lm.combine.mixing import mix
     from lmapps.lm.loading import load
-    from lmapps.lm.mixing import mix
     from lmapps.lm.model import NgramModel
     from lmapps.lm.neural.model import NeuralModel
     from lmapps.lm.scorer import Scorer
@@ -34,8 +34,8 @@ __all__ = [
 
 # Imported on first use, so that `import lmapps` does not pay for numba or NLTK.
 _HOMES = {
-    "CacheModel": "lm.cache",
-    "Correction": "apps.spelling.correction",
+    "CacheModel": "lm.combine.cache",
+    "Correction": "correct.correction",
     "InputError": "support.errors",
     "LanguageModelClassifier": "apps.classify.classifier",
     "NeuralModel": "lm.neural.model",
@@ -45,7 +45,7 @@ _HOMES = {
     "SpellCorrector": "apps.spelling.corrector",
     "evaluate": "evaluation.running",
     "load": "lm.loading",
-    "mix": "lm.mixing",
+    "mix": "lm.combine.mixing",
 }
 
 

@@ -123,9 +123,9 @@ def main(target, *options):
         "lmapps.text.layout",
     ]
     watched += [
-        "lmapps.lm.arpa_reader",
-        "lmapps.lm.count_files",
-        "lmapps.apps.spelling.prose.protect",
+        "lmapps.lm.arpa.reader",
+        "lmapps.lm.count.count_files",
+        "lmapps.correct.protect",
     ]
     feed(target, TARGETS[target][1].encode())
     for name, module in list(sys.modules.items()):

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from lmapps import NgramModel, SpellCorrector, load
-from lmapps.lm import cluster
+from lmapps.lm.count import cluster
 from tests import reference
 from tests.conftest import zipf_lines
 from tests.test_large_corpora import LINES, assert_same

@@ -6,9 +6,9 @@ import pytest
 
 from lmapps.apps.spelling.files.discovery import _LANGUAGE_OF_TAG
 from lmapps.apps.spelling.prose.markup import prose_view
-from lmapps.apps.spelling.prose.passage import Passage
 from lmapps.apps.spelling.prose.pieces import pieces
-from lmapps.apps.spelling.prose.protect import Protection
+from lmapps.correct.passage import Passage
+from lmapps.correct.protect import Protection
 from lmapps.support.errors import InputError
 
 

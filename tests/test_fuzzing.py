@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lmapps import NgramModel, mix
-from lmapps.apps.spelling.propose.channel import Channel
+from lmapps.correct.propose.channel import Channel
 from lmapps.lm.neural.model import NeuralModel
 from lmapps.lm.neural.network import Shape
 from lmapps.support.archive import Archive, read_header

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from lmapps import InputError, NgramModel
-from lmapps.lm import counting
-from lmapps.lm import trie as trie_module
-from lmapps.lm.counts import NgramCounts
+from lmapps.lm.count import counting
+from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.store import trie as trie_module
 from lmapps.text.fields import parse_numbers, split_fields
 from lmapps.text.vocabulary import Vocabulary
 from tests import reference

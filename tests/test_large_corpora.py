@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from lmapps import InputError, NgramModel, load
-from lmapps.lm import trie as trie_module
 from lmapps.lm.smoothing import SMOOTHERS
+from lmapps.lm.store import trie as trie_module
 from lmapps.support import memory, scratch
 from lmapps.text import files
 from tests import reference

@@ -3,8 +3,8 @@
 import pytest
 
 from lmapps.apps.spelling.prose.markup import prose_view
-from lmapps.apps.spelling.prose.passage import Passage
-from lmapps.apps.spelling.prose.protect import Protection
+from lmapps.correct.passage import Passage
+from lmapps.correct.protect import Protection
 from tests.views import shown
 
 COMMANDS = [

@@ -7,7 +7,7 @@ import pytest
 
 from lmapps import InputError, NgramModel, load
 from lmapps.apps.rerank.weights import Weights
-from lmapps.apps.spelling.propose.channel import Channel
+from lmapps.correct.propose.channel import Channel
 from lmapps.lm.builtin import pack, unpack
 from lmapps.support import archive
 from lmapps.support.archive import Archive

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lmapps.apps.spelling.prose.passage import Passage
-from lmapps.apps.spelling.prose.protect import FILLER, Protection
+from lmapps.correct.passage import Passage
+from lmapps.correct.protect import FILLER, Protection
 
 WORDS = ("about", "somewhere", "definitely", "think")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lmapps import CacheModel, InputError, NgramModel, Scorer, mix
-from lmapps.lm.mixing import fit_weights, interpolate
+from lmapps.lm.combine.mixing import fit_weights, interpolate
 from lmapps.text import files
 from tests.conftest import zipf_lines
 from tests.test_smoothing import LINES, UNSEEN, assert_sums_to_one, train

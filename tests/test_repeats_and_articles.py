@@ -2,10 +2,10 @@
 
 import pytest
 
-from lmapps.apps.spelling.judge.articles import wrong_articles
-from lmapps.apps.spelling.judge.repeats import doubled_words
-from lmapps.apps.spelling.prose.passage import Passage
-from lmapps.apps.spelling.prose.protect import FILLER, Protection, overwrite
+from lmapps.apps.spelling.typed.articles import wrong_articles
+from lmapps.apps.spelling.typed.repeats import doubled_words
+from lmapps.correct.passage import Passage
+from lmapps.correct.protect import FILLER, Protection, overwrite
 
 
 def fixed(rule, text):

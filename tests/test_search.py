@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from lmapps.apps.spelling.propose.candidates import TYPED
-from lmapps.apps.spelling.propose.channel import CLOSING, OPENING, Channel
-from lmapps.apps.spelling.propose.lexicon import Lexicon, Trait, english_lexicon
-from lmapps.apps.spelling.propose.misspellings import familiarity
-from lmapps.apps.spelling.propose.neighbours import Neighbours, english_neighbours
-from lmapps.apps.spelling.propose.search import Effort, Searcher
+from lmapps.correct.propose.candidates import TYPED
+from lmapps.correct.propose.channel import CLOSING, OPENING, Channel
+from lmapps.correct.propose.lexicon import Lexicon, Trait, english_lexicon
+from lmapps.correct.propose.misspellings import familiarity
+from lmapps.correct.propose.neighbours import Neighbours, english_neighbours
+from lmapps.correct.propose.search import Effort, Searcher
 from lmapps.decode.lattice import Arcs, best_paths
 from lmapps.text.vocabulary import NO_WORD, START, Vocabulary
 from tests.test_smoothing import train

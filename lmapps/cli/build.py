@@ -43,7 +43,7 @@ def mix(
 
     Example: lmapps mix english mine.lm --heldout sample.txt -o both.lm
     """
-    from lmapps.lm.mixing import interpolate, merged
+    from lmapps.lm.combine.mixing import interpolate, merged
 
     console.check_output(output, [heldout] if heldout else [])
     parts = [load(path, tokenizer, normalize) for path in models]

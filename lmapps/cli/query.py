@@ -72,7 +72,7 @@ def perplexity(
     Example: lmapps perplexity test.txt --model books.lm
     """
     if cache:
-        from lmapps.lm.cache import CacheModel
+        from lmapps.lm.combine.cache import CacheModel
 
         model = CacheModel(model, FromField(heldout, text_field) if heldout else None)
     elif heldout:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmapps.lm.scorer import Scorer
-from lmapps.lm.table import padded
+from lmapps.lm.store.table import padded
 from lmapps.support.arrays import Floats, Ints, ranges, rank_in_runs, run_starts
 from lmapps.text.vocabulary import NO_WORD
 

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from lmapps.lm.sampling import draw, most_probable
-from lmapps.lm.table import padded
+from lmapps.lm.store.table import padded
 from lmapps.support.arrays import Floats, Ints, exp10
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map

@@ -12,8 +12,8 @@ from xxhash import xxh3_64_hexdigest
 
 from lmapps.english import FOLDER
 from lmapps.lm.model import NgramModel
-from lmapps.lm.table import NgramTable
-from lmapps.lm.trie import Trie
+from lmapps.lm.store.table import NgramTable
+from lmapps.lm.store.trie import Trie
 from lmapps.support.archive import Archive, read_header
 from lmapps.support.arrays import offsets
 from lmapps.support.errors import InputError
@@ -24,7 +24,13 @@ ENGLISH = "english"
 PACKED_KIND = "packed n-gram model"
 _STEPS = 128  # a packed log10 probability is a whole number of 1/128ths
 _ZERO_CODE = np.iinfo(np.uint16).max
-_UNPACKING_CODE = ("builtin.py", "table.py", "trie.py", "lookup.py", "../support/arrays.py")
+_UNPACKING_CODE = (
+    "builtin.py",
+    "store/table.py",
+    "store/trie.py",
+    "store/lookup.py",
+    "../support/arrays.py",
+)
 _OTHER_COPIES_KEPT = 30 * 24 * 3600  # seconds; another installation may be using one
 
 

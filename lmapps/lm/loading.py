@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from lmapps.lm.arpa_reader import read_arpa
+from lmapps.lm.arpa.reader import read_arpa
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH, english
-from lmapps.lm.interpolation import MODEL_KINDS
+from lmapps.lm.combine.interpolation import MODEL_KINDS
 from lmapps.lm.kenlm_binary import KenlmModel
 from lmapps.lm.model import NgramModel
 from lmapps.lm.stored import StoredModel

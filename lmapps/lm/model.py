@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from lmapps.lm.base import checked_ids
-from lmapps.lm.lookup import score_line, score_lines, score_tokens
+from lmapps.lm.store.lookup import score_line, score_lines, score_tokens
+from lmapps.lm.store.table import NgramTable
 from lmapps.lm.stored import StoredModel, is_arpa_name, vocabulary_in
-from lmapps.lm.table import NgramTable
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
@@ -84,7 +84,7 @@ class NgramModel(StoredModel):
     def save(self, path: PathLike) -> None:
         """Write the model: as ARPA if the name ends in `.arpa` or `.arpa.gz`."""
         if is_arpa_name(path):
-            from lmapps.lm.arpa_writer import write_arpa
+            from lmapps.lm.arpa.writer import write_arpa
 
             write_arpa(self.vocabulary, self.table, path)
         else:

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts
-from lmapps.lm.table import NEGLIGIBLE, NgramTable, backoff_weights
-from lmapps.lm.trie import Trie
+from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.store.table import NEGLIGIBLE, NgramTable, backoff_weights
+from lmapps.lm.store.trie import Trie
 from lmapps.support.arrays import Array, Flags, Floats, Ints, exp10, log10, offsets
 from lmapps.support.progress import track
 from lmapps.support.scratch import Long, Workspace, pieces

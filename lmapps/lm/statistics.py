@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts
-from lmapps.lm.lookup import NO_ROW
+from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.store.lookup import NO_ROW
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from lmapps.lm.cluster import connected
-from lmapps.lm.count_files import CountLists
-from lmapps.lm.counts import NgramCounts
+from lmapps.lm.count.cluster import connected
+from lmapps.lm.count.count_files import CountLists
+from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.count.shards import Counter, Source, count_here, count_in_shards
 from lmapps.lm.pruning import Pruner
-from lmapps.lm.shards import Counter, Source, count_here, count_in_shards
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.smoothing.base import Settings
-from lmapps.lm.table import NgramTable
-from lmapps.lm.trie import MAX_ORDER, MAX_ROWS
+from lmapps.lm.store.table import NgramTable
+from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.memory import safe_memory, size_in_bytes

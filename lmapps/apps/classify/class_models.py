@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from lmapps.apps.classify.ngrams import NgramIndex
-from lmapps.lm.counts import NgramCounts
+from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Floats, Ints, offsets, ranges, run_starts

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lmapps.apps.classify.unspaced import closed_up, spaced_out
-from lmapps.lm.counts import NgramCounts
-from lmapps.lm.trie import Trie
+from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.store.trie import Trie
 from lmapps.support.arrays import Floats, Ints, offsets
 from lmapps.support.kernels import kernel
 from lmapps.text.tokenizers import Tokenizer

@@ -11,7 +11,7 @@ from lmapps.apps.classify.class_models import ClassModels
 from lmapps.apps.classify.ensemble import LENGTH_POWERS, Ensemble, View
 from lmapps.apps.classify.linear import Linear
 from lmapps.apps.classify.ngrams import NgramIndex, Reading
-from lmapps.lm.trie import Trie
+from lmapps.lm.store.trie import Trie
 from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive, damaged, numbered_arrays
 from lmapps.support.arrays import Array, checked
 from lmapps.support.errors import InputError

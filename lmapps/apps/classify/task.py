@@ -16,7 +16,7 @@ from lmapps.apps.classify.columns import Columns, Example
 from lmapps.apps.classify.datasets import examples
 from lmapps.apps.classify.fitting import held_out, log_priors
 from lmapps.apps.classify.labels import checked_labels, label_name, names_among
-from lmapps.lm.counts import NgramCounts
+from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.training import Training
 from lmapps.metrics.bootstrap import ratio_interval
 from lmapps.support.arrays import Floats, Ints, exp10

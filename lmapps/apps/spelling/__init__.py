@@ -9,7 +9,7 @@ APPLICATION = Application(
         Command(
             "fit-channel",
             "Learn an error model from corrected text.",
-            f"{__name__}.propose.fitting:command",
+            f"{__name__}.fitting:command",
         ),
     ],
     task=f"{__name__}.measure.task:SpellingTask",

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
 
-from lmapps.apps.spelling.correction import Alternative, Correction, Review
-from lmapps.apps.spelling.judge.reviewer import Reviewer, Verdict
-from lmapps.apps.spelling.judge.usage import Usage
-from lmapps.apps.spelling.propose.channel import BUILT_IN, Channel
-from lmapps.apps.spelling.propose.language import Language
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
-from lmapps.apps.spelling.prose.passage import Passage, Prose
 from lmapps.apps.spelling.prose.pieces import Piece, advance, pieces
-from lmapps.apps.spelling.prose.protect import Protection
-from lmapps.apps.spelling.prose.scans import with_line_break
+from lmapps.apps.spelling.typed.usage import Usage
+from lmapps.correct.correction import Alternative, Correction, Review
+from lmapps.correct.passage import Passage, Prose
+from lmapps.correct.propose.channel import BUILT_IN, Channel
+from lmapps.correct.propose.language import Language
+from lmapps.correct.protect import Protection
+from lmapps.correct.reviewer import Reviewer, Verdict
+from lmapps.correct.scans.words import with_line_break
 from lmapps.lm.builtin import ENGLISH, english
 from lmapps.lm.loading import load
 from lmapps.lm.scorer import Scorer

@@ -11,8 +11,8 @@ import numpy as np
 from lmapps.lm.base import checked_ids
 from lmapps.lm.neural.network import Shape, choices, features, logits, ngrams_of
 from lmapps.lm.sampling import most_probable
+from lmapps.lm.store.trie import MAX_ORDER
 from lmapps.lm.stored import StoredModel, vocabulary_in
-from lmapps.lm.trie import MAX_ORDER
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints, distinct_lines
 from lmapps.support.errors import InputError

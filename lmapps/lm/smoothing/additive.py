@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from lmapps.lm.counts import NgramCounts
+from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
 
 

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts
-from lmapps.lm.table import backoff_weights
+from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.store.table import backoff_weights
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts
+from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
 from lmapps.support.arrays import Floats, Ints
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lmapps.lm.counts import NgramCounts
-from lmapps.lm.lookup import NO_ROW
+from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
+from lmapps.lm.store.lookup import NO_ROW
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.scratch import Long

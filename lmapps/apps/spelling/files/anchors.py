@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
 
-from lmapps.apps.spelling.correction import Correction, Review
 from lmapps.apps.spelling.prose.pieces import LINKED
+from lmapps.correct.correction import Correction, Review
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 

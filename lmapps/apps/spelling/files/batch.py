@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lmapps import console
-from lmapps.apps.spelling.correction import Correction, Review
 from lmapps.apps.spelling.corrector import THREADS
 from lmapps.apps.spelling.files import report
 from lmapps.apps.spelling.files.discovery import is_source_code
 from lmapps.apps.spelling.files.documents import Document, Library
 from lmapps.apps.spelling.files.interactive import Dialogue
 from lmapps.apps.spelling.files.rewriting import rewrite, version_of
+from lmapps.correct.correction import Correction, Review
 from lmapps.support.errors import InputError
 from lmapps.support.output import text_output
 from lmapps.support.threads import parallel_map

@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lmapps.apps.spelling.correction import Review
 from lmapps.apps.spelling.corrector import SpellCorrector
 from lmapps.apps.spelling.files import discovery, project_cache
 from lmapps.apps.spelling.files.anchors import linked_names, with_links_kept
@@ -20,10 +19,11 @@ from lmapps.apps.spelling.files.project import (
     Member,
     ProjectFinder,
 )
-from lmapps.apps.spelling.judge.usage import Usage, Wording
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
-from lmapps.apps.spelling.prose.passage import Prose
+from lmapps.apps.spelling.typed.usage import Usage, Wording
+from lmapps.correct.correction import Review
+from lmapps.correct.passage import Prose
 from lmapps.support.errors import InputError
 from lmapps.text.files import STANDARD_INPUT, TextFile
 from lmapps.text.layout import layout_format

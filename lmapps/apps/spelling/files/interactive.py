@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from lmapps import console
-from lmapps.apps.spelling.correction import Alternative, Correction, Review
 from lmapps.apps.spelling.corrector import personal_words
 from lmapps.apps.spelling.files.report import encoded, painted
+from lmapps.correct.correction import Alternative, Correction, Review
 from lmapps.support import inputs
 from lmapps.support.output import atomic_write
 from lmapps.text.files import TextFile

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from lmapps.apps.spelling import prose
 from lmapps.apps.spelling.files.project import Member
-from lmapps.apps.spelling.judge.usage import Wording
+from lmapps.apps.spelling.typed.usage import Wording
 from lmapps.support import inputs
 from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive
 from lmapps.support.arrays import checked, offsets

@@ -9,7 +9,7 @@ from dataclasses import asdict
 import click
 
 from lmapps import console
-from lmapps.apps.spelling.correction import Correction, Review
+from lmapps.correct.correction import Correction, Review
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 

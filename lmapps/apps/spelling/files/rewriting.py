@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lmapps.apps.spelling.correction import Correction, apply
 from lmapps.apps.spelling.files.report import encoded
+from lmapps.correct.correction import Correction, apply
 from lmapps.support import inputs
 from lmapps.support.errors import InputError
 from lmapps.support.output import text_output

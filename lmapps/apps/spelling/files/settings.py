@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from lmapps.apps.spelling.propose import channel
+from lmapps.correct.propose import channel
 from lmapps.lm.builtin import ENGLISH
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import regex
 
-from lmapps.apps.spelling.propose.lexicon import Partner, english_lexicon
+from lmapps.correct.propose.lexicon import Partner, english_lexicon
 
 KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 NEIGHBOURS = {

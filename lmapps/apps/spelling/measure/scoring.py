@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.apps.spelling.correction import Correction
+from lmapps.correct.correction import Correction
 from lmapps.metrics.alignment import Edit, edits
 from lmapps.metrics.bootstrap import Interval, ratio_interval
 from lmapps.support.arrays import Ints

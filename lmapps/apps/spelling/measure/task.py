@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from lmapps.apps.spelling.correction import Correction, apply
 from lmapps.apps.spelling.corrector import THRESHOLD, SpellCorrector
+from lmapps.apps.spelling.fitting import read_pairs
 from lmapps.apps.spelling.measure.mistyping import mistyped
 from lmapps.apps.spelling.measure.scoring import Tally, changes, respellings
-from lmapps.apps.spelling.propose.fitting import read_pairs
+from lmapps.correct.correction import Correction, apply
 from lmapps.support.errors import InputError
 from lmapps.task import Benchmark, Corpus, Figure, Trial
 from lmapps.text.files import TextFile

@@ -3,7 +3,7 @@
 import re
 
 from lmapps.apps.spelling.prose.markup import PLAIN
-from lmapps.apps.spelling.prose.protect import overwrite, stand_in
+from lmapps.correct.protect import overwrite, stand_in
 
 _MARKDOWN_COMMENT = r"(?<!`)(?:<!--|\[//]: *#)"
 # In any other markup, the words count wherever they stand.

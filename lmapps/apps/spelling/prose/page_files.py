@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.apps.spelling.correction import Correction, Review, apply
 from lmapps.apps.spelling.prose.markup.segments import character_offsets
 from lmapps.apps.spelling.prose.pieces import advance
+from lmapps.correct.correction import Correction, Review, apply
 from lmapps.support.arrays import offsets
 from lmapps.support.errors import InputError
 from lmapps.text.files import whole

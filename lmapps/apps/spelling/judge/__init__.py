@@ -1,1 +1,0 @@
-"""Weigh each candidate in its context, and decide."""

@@ -1,1 +1,0 @@
-"""What each word may have been meant to be."""

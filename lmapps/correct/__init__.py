@@ -1,0 +1,1 @@
+"""The corrector that the applications share: propose candidates, judge them, and choose."""

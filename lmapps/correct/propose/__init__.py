@@ -1,0 +1,1 @@
+"""The lexicon, the error model, and each word's candidates."""

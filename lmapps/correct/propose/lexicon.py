@@ -1,0 +1,180 @@
+"""What is known about single words, and a trie of those that may be offered as corrections."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache
+
+import numpy as np
+
+from lmapps.correct.passage import LONGEST_WORD
+from lmapps.correct.propose.channel import CLOSING, OPENING
+from lmapps.english import FOLDER
+from lmapps.lm.count.counting import count_ngrams
+from lmapps.lm.store.trie import Trie
+from lmapps.support.archive import Archive
+from lmapps.support.arrays import Array, Floats, Ints, offsets, read_only
+from lmapps.support.output import PathLike
+from lmapps.text.vocabulary import ExtendedVocabulary, Vocabulary
+from lmapps.text.words import code_points
+
+KIND = "lexicon"
+ZIPF_STEP = 0.04
+PRIOR_WEIGHT = 0.7  # below 1, since context may yet favour a rare word
+TECHNICAL_SIZE = 75  # stands for the size of dictionary that has a technical term
+_ALPHABET_SIZE = 80
+
+
+class Trait:
+    LISTED = 1
+    """Correctly spelled."""
+    TARGET = 2
+    """May be offered as a correction."""
+    PROPER = 4
+    """Listed only with a capital."""
+    REGIONAL = 8
+    """One country's spelling."""
+    TERM = 16
+    """A project's or a user's own word. It is offered as a correction, though it is no TARGET."""
+    PERSONAL = 32
+    """A term that the user has listed."""
+
+
+class Partner:
+    """Why one word is taken for another."""
+
+    SOUNDS_ALIKE, APOSTROPHE, OFTEN_CONFUSED, STRAY = 1, 2, 3, 4
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Arrays by word id. `<unk>` stands for any other string."""
+
+    vocabulary: Vocabulary
+    traits: Ints
+    frequencies: Ints
+    """log10 of occurrences in a billion words, in ZIPF_STEPs."""
+    foreign_frequencies: Ints
+    """The same, in whichever other language uses the word most."""
+    sizes: Ints
+    """The smallest size of dictionary, from 10 to 95, that has the word; 100 if none does."""
+    first_partner: Ints
+    partners: Ints
+    """Words that each word is mistaken for, beginning at `first_partner`."""
+    partner_kinds: Ints
+
+    # The trie of targets' letters, between OPENING and CLOSING. Its root is row OPENING.
+    letters: Ints
+    first_child: Ints
+    priors: Floats
+    """The lowest cost of any word below each row."""
+    closed_words: Ints
+    """The word that a CLOSING row completes."""
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, traits: Ints, zipfs: Floats, **more: Array) -> "Lexicon":
+        frequencies = to_steps(zipfs)
+        defaults: dict[str, Array] = {
+            "foreign_frequencies": np.zeros(len(traits), np.uint8),
+            "sizes": np.full(len(traits), 100, np.uint8),
+            "first_partner": np.zeros(len(traits) + 1, np.int32),
+            "partners": np.zeros(0, np.int32),
+            "partner_kinds": np.zeros(0, np.uint8),
+        }
+        trie = _letter_trie(vocabulary, np.flatnonzero(traits & Trait.TARGET), frequencies)
+        return cls(vocabulary, traits.astype(np.uint8), frequencies, **(defaults | more), **trie)
+
+    def with_words(self, words: list[str], zipfs: Floats) -> "Lexicon":
+        """Return a lexicon in which these words are listed too, and at least this frequent."""
+        vocabulary = Vocabulary([*self.vocabulary, *words])
+        ids, room = vocabulary.ids(words), (0, len(vocabulary) - len(self.vocabulary))
+        traits, all_zipfs = np.pad(self.traits, room), np.pad(self.frequencies, room) * ZIPF_STEP
+        traits[ids] |= np.uint8(Trait.LISTED | Trait.TARGET)
+        all_zipfs[ids] = np.maximum(all_zipfs[ids], zipfs)
+        return replace(
+            Lexicon.of(vocabulary, traits, all_zipfs),
+            foreign_frequencies=np.pad(self.foreign_frequencies, room),
+            sizes=np.where(
+                traits & Trait.LISTED, np.pad(self.sizes, room, constant_values=70).clip(0, 70), 100
+            ),
+            first_partner=np.pad(self.first_partner, room, "edge"),
+            partners=self.partners,
+            partner_kinds=self.partner_kinds,
+        )
+
+    def with_terms(self, zipfs: Mapping[str, float], trait: int) -> "Lexicon":
+        """Like `with_words`, but quick: the trie holds only the terms, to be searched apart."""
+        words = sorted(zipfs)  # so that ties never depend on the order in which files were read
+        vocabulary = ExtendedVocabulary(self.vocabulary, words)
+        ids, room = vocabulary.ids(words), (0, len(vocabulary) - len(self.vocabulary))
+        traits, frequencies = np.pad(self.traits, room), np.pad(self.frequencies, room)
+        traits[ids] |= np.uint8(Trait.TERM | trait)
+        least = to_steps(np.array([zipfs[word] for word in words]))
+        frequencies[ids] = np.maximum(frequencies[ids], least)
+        terms = np.flatnonzero(traits >= Trait.TERM)
+        return replace(
+            self,
+            vocabulary=vocabulary,
+            traits=traits,
+            frequencies=frequencies,
+            foreign_frequencies=np.pad(self.foreign_frequencies, room),
+            sizes=np.pad(self.sizes, room, constant_values=100),
+            **_letter_trie(vocabulary, terms, frequencies),
+        )
+
+    def save(self, path: PathLike, credit: str) -> None:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays["vocabulary"] = self.vocabulary.as_array()
+        Archive(KIND, {"credit": credit}, arrays).save(path)
+
+    def begins_a_word(self, letters: str) -> bool:
+        row = ord(OPENING)
+        for letter in letters.lower():
+            first, last = self.first_child[row : row + 2]
+            if ord(letter) not in (following := self.letters[first:last].tolist()):
+                return False
+            row = first + following.index(ord(letter))
+        return True
+
+    def alphabet(self) -> list[str]:
+        codes = Counter(self.letters[self.letters > ord(CLOSING)].tolist())
+        return [" ", *(chr(code) for code, _ in codes.most_common(_ALPHABET_SIZE))]
+
+
+@cache
+def english_lexicon() -> Lexicon:
+    arrays = dict(Archive.open(FOLDER / "words.lexicon", KIND).arrays)
+    return Lexicon(Vocabulary.from_bytes(arrays.pop("vocabulary").tobytes()), **arrays)
+
+
+def to_steps(zipfs: Floats) -> Ints:
+    steps: Ints = np.rint(np.clip(zipfs, 0, 9) / ZIPF_STEP).astype(np.uint8)
+    return steps
+
+
+def _letter_trie(vocabulary: Vocabulary, targets: Ints, frequencies: Ints) -> dict[str, Array]:
+    words = {word: vocabulary[word] for word in targets.tolist()}
+    targets = np.array([word for word in words if len(words[word]) <= LONGEST_WORD], np.int64)
+    spelled = [f"{OPENING}{words[word]}{CLOSING}\0" for word in targets.tolist()]
+    codes = code_points("".join(spelled) + "\0").astype(np.int32)
+    lengths = np.array(list(map(len, spelled)), np.int64)
+    starts = offsets(lengths)[:-1]
+    trie, _ = count_ngrams(codes, starts, ord(OPENING) + 1, int(lengths.max(initial=3)))
+
+    rows = codes[starts]
+    for order in range(2, trie.order + 1):
+        going = np.flatnonzero(lengths > order)
+        rows[going] = trie.child(rows[going], codes[starts[going] + order - 1])
+    closed_words = np.zeros(len(trie), np.int32)
+    closed_words[rows] = targets
+    priors = np.full(len(trie), np.inf, np.float32)
+    priors[rows] = PRIOR_WEIGHT * (9 - ZIPF_STEP * frequencies[targets])
+    _pass_up(trie, priors)
+    arrays = {"letters": trie.words, "first_child": trie.first_child}
+    return arrays | {"priors": read_only(priors), "closed_words": read_only(closed_words)}
+
+
+def _pass_up(trie: Trie, priors: Floats) -> None:
+    for order in range(trie.order, 1, -1):
+        rows = np.arange(*trie.bounds[order - 1 : order + 1])
+        np.minimum.at(priors, trie.parents_of(rows), priors[rows])

@@ -1,0 +1,1 @@
+"""The profile for text that was read from a page."""

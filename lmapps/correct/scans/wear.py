@@ -1,0 +1,56 @@
+"""Lower the odds of a misreading where the text around shows few others.
+
+The judge for scans learned mostly from worn pages, on which an odd word is usually misread.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lmapps.correct.judge.features import Features, around
+from lmapps.correct.judge.shortlist import Shortlist
+from lmapps.correct.passage import Case, Gap
+from lmapps.correct.scans.words import has_stray_marks
+from lmapps.support.arrays import Flags, Floats
+
+
+class Caution(NamedTuple):
+    """Odds fall by `discount`, in log10, on a clean page, and not at all on a worn one."""
+
+    discount: float
+    clean: float
+    worn: float
+    """The shares of misread words at which a page counts as each."""
+
+    def at(self, shares: Floats) -> Floats:
+        discounts: Floats = np.interp(shares, (self.clean, self.worn), (self.discount, 0))
+        return discounts
+
+
+# Chosen on the design pages of benchmarks/clean_pages.py, and the first halves of the OCR sets.
+ORDINARY = Caution(discount=0.9, clean=0.003, worn=0.015)
+DELICATE = Caution(discount=2.1, clean=0.005, worn=0.04)
+REACH = 500  # words on each side
+
+
+def allowing_for_wear(estimates: Floats, features: Features, listed: Shortlist) -> Floats:
+    positions, misread = listed.candidates.positions, np.zeros(len(listed.passage))
+    np.maximum.at(misread, positions, estimates**2)  # so that many faint doubts are not wear
+    shares = around(misread, positions, REACH)
+    discounts = np.where(_is_delicate(features, listed), DELICATE.at(shares), ORDINARY.at(shares))
+    lowered: Floats = estimates / (estimates + (1 - estimates) * 10**discounts)
+    return lowered
+
+
+def _is_delicate(features: Features, listed: Shortlist) -> Flags:
+    """Flag the changes to names, codes and the pronoun I, and joins that lose punctuation."""
+    passage, firsts = listed.passage, listed.candidates.positions
+    types, first_types = passage.types.words, passage.type_ids[firsts]
+    is_code_or_i = np.array([word == "i" or any(map(str.isdigit, word)) for word in types])
+    is_name = features["case"] != Case.LOWER
+    is_name |= is_code_or_i[first_types] & (passage.cases[firsts] != Case.LOWER)
+    is_name &= ~np.array(list(map(has_stray_marks, types)))[first_types]
+    between = passage.gaps[firsts + 1] * (listed.candidates.spans > 1)
+    is_compound = (between & Gap.HYPHEN > 0) & features["is_listed"]
+    is_delicate: Flags = is_name | is_compound | (between & (Gap.STOP | Gap.COMMA | Gap.COLON) > 0)
+    return is_delicate

@@ -1,0 +1,211 @@
+"""Read ARPA files, in all the forms that other tools write."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmapps.lm.count.counting import trie_of
+from lmapps.lm.store.lookup import NO_ROW
+from lmapps.lm.store.table import HIGHEST_LOG, NgramTable
+from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS, Trie
+from lmapps.support.arrays import Floats, Ints
+from lmapps.support.errors import InputError
+from lmapps.support.threads import parallel_map
+from lmapps.text.fields import lines_of, parse_numbers, split_fields
+from lmapps.text.files import TextFile
+from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary, to_bytes
+
+LOG_ZERO = -99
+UNLISTED_UNKNOWN = -100  # KenLM's score for unknown words when a file has no <unk>
+_HEADING = re.compile(rb"\\(data\\|end\\|\d{1,9}-grams:)[ \t]*\n")
+_DECLARATION = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,30})")
+_INFINITY = re.compile(rb"(?i)-inf(?:inity)?")
+# These look like ARPA, but hold probabilities yet to be interpolated, or their codes.
+_IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\b")
+
+
+class _Piece(NamedTuple):
+    """Whole lines from one section."""
+
+    heading: bytes
+    line: int
+    text: bytes
+
+
+class _Entries(NamedTuple):
+    ngrams: Ints
+    log_probs: Floats
+    backoffs: Floats
+    lines: Ints
+
+
+def read_arpa(file: TextFile) -> tuple[Vocabulary, NgramTable]:
+    if header := _IRSTLM_HEADER.match(file.head()):
+        problem = f"this is IRSTLM's {header[1]} format, whose numbers are not ARPA's"
+        raise file.error(header[0].count("\n") + 1, f"{problem}; convert it with compile-lm")
+    vocabulary = Vocabulary()
+    declared: dict[int, int] = {}
+    entries: list[_Entries] = []
+    pieces = _pieces(file)
+    parse = partial(_parse, file, vocabulary)
+    has_ended = False
+
+    def longer_ngrams() -> Iterator[_Piece]:
+        """Deal with the header and the unigrams, which all come first; the rest can be shared."""
+        nonlocal has_ended
+        last_order = 0
+        for piece in pieces:
+            if piece.heading == b"end\\" and declared:
+                has_ended = True
+            elif piece.heading == b"data\\" and not entries:
+                declared.update((int(n), int(size)) for n, size in _DECLARATION.findall(piece.text))
+                if sum(declared.values()) > MAX_ROWS:
+                    problem = f"the header promises more than the limit of {MAX_ROWS:,} n-grams"
+                    raise file.error(piece.line - 1, problem)
+            elif declared and piece.heading.endswith(b":"):
+                if _order(piece) not in declared or _order(piece) < max(last_order, 1):
+                    raise file.error(piece.line - 1, "this section is out of order or undeclared")
+                last_order = _order(piece)
+                if last_order > MAX_ORDER:
+                    raise file.error(piece.line - 1, f"orders go up to {MAX_ORDER}")
+                if last_order == 1:
+                    entries.append(parse(piece))
+                else:
+                    yield piece
+
+    longer = list(parallel_map(parse, longer_ngrams()))
+    entries += longer
+    if not declared.get(1):
+        raise InputError(f"{file.name}: not an lmapps model, nor ARPA with a \\data\\ header")
+    for order, size in declared.items():
+        found = sum(len(part.ngrams) for part in entries if part.ngrams.shape[1] == order)
+        if found != size:
+            problem = f"the header promises {size:,} {order}-grams but there are {found:,}"
+            raise InputError(f"{file.name}: {problem}; the file is cut short or damaged")
+    if not has_ended:
+        raise InputError(f"{file.name}: no \\end\\ line; the file is cut short")
+    vocabulary, entries = _with_small_markers(vocabulary, entries)
+    # An empty top order counts: it brings the backoffs of the order below into use.
+    return vocabulary, _table(file, entries, len(vocabulary), min(max(declared), MAX_ORDER))
+
+
+def _with_small_markers(
+    vocabulary: Vocabulary, entries: list[_Entries]
+) -> tuple[Vocabulary, list[_Entries]]:
+    """Read <UNK> as <unk>, and <S> and </S> likewise unless the file has the small ones too."""
+    unigrams = [part for part in entries if part.ngrams.shape[1] == 1]
+    renamed = {
+        word.upper(): word
+        for marker, word in enumerate(SPECIAL_WORDS)
+        if word.upper() in vocabulary
+        and (marker == UNKNOWN or not any(marker in part.ngrams for part in unigrams))
+    }
+    if not renamed:
+        return vocabulary, entries
+    words = [renamed.get(word, word) for word in vocabulary]
+    vocabulary = Vocabulary(words)
+    new_ids = vocabulary.ids(words)
+    columns: list[Any] = [np.concatenate(column) for column in zip(*unigrams, strict=True)]
+    ids = new_ids[_Entries(*columns).ngrams]
+    is_kept = np.ones(len(ids), bool)
+    is_kept[np.flatnonzero(ids == UNKNOWN)[:-1]] = False  # the last counts, as in KenLM
+    entries = [_Entries(*(column[is_kept] for column in columns)), *entries[len(unigrams) :]]
+    return vocabulary, [part._replace(ngrams=new_ids[part.ngrams]) for part in entries]
+
+
+def _order(piece: _Piece) -> int:
+    return int(piece.heading.partition(b"-")[0])
+
+
+def _pieces(file: TextFile) -> Iterator[_Piece]:
+    heading, line = b"", 1
+    for block in map(to_bytes, file.line_blocks()):
+        at = 0
+        for match in _HEADING.finditer(block):
+            before = block[block.rfind(b"\n", 0, match.start()) + 1 : match.start()]
+            if not before.strip():  # a heading has its line to itself
+                yield _Piece(heading, line, block[at : match.start()])
+                line += block.count(b"\n", at, match.end())
+                heading, at = match[1], match.end()
+        yield _Piece(heading, line, block[at:])
+        line += block.count(b"\n", at)
+
+
+def _parse(file: TextFile, vocabulary: Vocabulary, piece: _Piece) -> _Entries:
+    order, text = _order(piece), piece.text
+    starts, ends = split_fields(text)
+    firsts, sizes = lines_of(starts, ends)
+    lines = np.flatnonzero(sizes)
+    firsts, sizes = firsts[lines], sizes[lines]
+
+    def require(is_good: Any, problem: str) -> None:
+        if not is_good.all():
+            raise file.error(piece.line + int(lines[is_good.argmin()]), problem)
+
+    def logs(fields: Ints) -> Floats:
+        values = parse_numbers(text, starts[fields], ends[fields])
+        for place in np.flatnonzero(np.isnan(values)):
+            if _INFINITY.fullmatch(text[starts[fields[place]] : ends[fields[place]]]):
+                values[place] = LOG_ZERO
+        values[(values == LOG_ZERO) | (values < -1e30)] = -np.inf
+        return np.where(values >= HIGHEST_LOG, np.nan, values).astype(np.float32)
+
+    shape = f"expected a log probability, {order} word(s) and perhaps a backoff"
+    has_backoff = sizes == order + 2
+    require(has_backoff | (sizes == order + 1), shape)
+    log_probs, backoffs = logs(firsts), np.zeros(len(lines), np.float32)
+    backoffs[has_backoff] = logs(firsts[has_backoff] + order + 1)
+    require(~np.isnan(log_probs + backoffs), shape)
+    require(log_probs < 1e-3, "a log probability cannot be above 0")
+
+    fields = (firsts[:, None] + np.arange(1, order + 1)).ravel()
+    spans = starts[fields], ends[fields]
+    ids = vocabulary.add(text, spans) if order == 1 else vocabulary.find(text, *spans)
+    ngrams = ids.reshape(-1, order)
+    if (ids < 0).any():
+        require((ngrams >= 0).all(axis=1), "a word here is not among the unigrams")
+    return _Entries(ngrams, log_probs, backoffs, (piece.line + lines).astype(np.uint32))
+
+
+def _table(file: TextFile, entries: list[_Entries], size: int, order: int) -> NgramTable:
+    entries = [part for part in entries if len(part.ngrams)]
+    trie = trie_of([part.ngrams for part in entries], size, order)
+    log_probs = np.full(len(trie), np.nan, np.float32)
+    backoffs = np.zeros(len(trie.first_child) - 1, np.float32)
+
+    def store(part: _Entries) -> int:
+        rows = trie.find(part.ngrams)
+        usable = rows != NO_ROW  # an n-gram with <s> inside it can never be asked for
+        log_probs[rows[usable]] = part.log_probs[usable]
+        if part.ngrams.shape[1] < order:
+            backoffs[rows[usable]] = part.backoffs[usable]
+        return int(np.count_nonzero(usable))
+
+    if sum(parallel_map(store, entries)) > len(trie) - np.count_nonzero(np.isnan(log_probs)):
+        _check_repeats_agree(file, entries, trie)
+    for marker, unlisted in ((END, -np.inf), (UNKNOWN, UNLISTED_UNKNOWN)):
+        if np.isnan(log_probs[marker]):
+            log_probs[marker] = unlisted
+    log_probs[START] = -np.inf
+    table = NgramTable.of(trie, log_probs, backoffs)
+    for length in range(2, order):  # a context that the file skipped gets its backed-off score
+        level = trie.level(length)
+        gaps = level.start + np.flatnonzero(np.isnan(log_probs[level]))
+        lower = table.last_word_scores(trie.ngrams(length, gaps)[:, 1:])
+        log_probs[gaps] = backoffs[trie.parents_of(gaps)] + lower
+    return table
+
+
+def _check_repeats_agree(file: TextFile, entries: list[_Entries], trie: Trie) -> None:
+    rows = np.concatenate([trie.find(part.ngrams) for part in entries])
+    numbers = np.concatenate([np.c_[part.log_probs, part.backoffs] for part in entries])
+    lines = np.concatenate([part.lines for part in entries])
+    _, firsts, copies = np.unique(rows, return_index=True, return_inverse=True)
+    differs = (numbers != numbers[firsts[copies]]).any(axis=1) & (rows != NO_ROW)
+    if differs.any():
+        place = differs.argmax()
+        problem = f"line {lines[firsts[copies[place]]]} has this n-gram with other numbers"
+        raise file.error(int(lines[place]), f"{problem} (<UNK> counts as <unk>); keep one of them")

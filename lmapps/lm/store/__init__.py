@@ -1,0 +1,1 @@
+"""Keep n-grams in a trie, and look them up."""

@@ -16,6 +16,7 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.timing import LMAPPS, heading, process, row
 from lmapps import LanguageModelClassifier
+from lmapps.metrics.calibration import calibration_error
 from lmapps.text.files import TextFile
 
 
@@ -75,18 +76,6 @@ def measure(make: Callable, train: tuple, test: tuple) -> tuple[object, float, f
     return model, 100 * np.mean(np.array(predicted) == test[1]), end - start, end - fitted
 
 
-def calibration_error(model: LanguageModelClassifier, texts: list[str], labels: list[str]) -> float:
-    """Return the mean gap between confidence and accuracy, over ten bands, in percent."""
-    confidences, is_right = model.predict_proba(texts).max(axis=1), model.predict(texts) == labels
-    return (
-        100
-        * np.abs(
-            np.bincount(np.minimum(10 * confidences, 9).astype(int), confidences - is_right)
-        ).sum()
-        / len(texts)
-    )
-
-
 def small_classes(count: int) -> str:
     """Return a table with three texts a class, each of two words of its own and three others."""
     rng = random.Random(0)
@@ -110,7 +99,10 @@ def main(folder: Path) -> None:
         row("", "fastText", *map(str.format, ("{:.1f}", "{:.2f} s", "{:.3f} s"), figures), "")
         model, accuracy, ours, alone = measure(LanguageModelClassifier, train, test)
         times = f"{ours:.2f} s, {total / ours:.1f}x", f"{alone:.3f} s, {predicting / alone:.1f}x"
-        row("", "**lmapps**", f"{accuracy:.1f}", *times, f"{calibration_error(model, *test):.1f}")
+        gap = calibration_error(
+            model.predict_proba(test[0]).max(1), model.predict(test[0]) == test[1]
+        )
+        row("", "**lmapps**", f"{accuracy:.1f}", *times, f"{gap:.1f}")
     print()
     with tempfile.TemporaryDirectory() as scratch:
         items = Path(scratch, "items.csv")

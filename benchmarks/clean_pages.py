@@ -20,7 +20,7 @@ from data import scans
 from data.misreading import typeset
 from data.packages import WORK
 from lmapps import Reranker, SpellCorrector
-from lmapps.metrics.word_errors import word_errors
+from lmapps.metrics.word_errors import word_error_rate
 
 FOLDER = WORK / "clean-pages"
 PARTS = {"design": (("pud-", "rust-"), 30), "test": (("gum-",), 60)}
@@ -89,8 +89,8 @@ def measure(stems: list[Path], suffix: str, repair: Callable[[str], str]) -> lis
     after = [words(repair(stem.with_suffix(suffix).read_text("utf-8"))) for stem in stems]
     right = list(map(found, truths, before))
     changed = sum(len(was - now) for was, now in zip(right, map(found, truths, after), strict=True))
-    rates = (word_errors(truths, each).sum() / sum(map(len, truths)) for each in (before, after))
-    return [f"{sum(map(len, right)):,}", str(changed), *(f"{100 * rate:.2f}" for rate in rates)]
+    rates = (word_error_rate(truths, each) for each in (before, after))
+    return [f"{sum(map(len, right)):,}", str(changed), *(f"{rate:.2f}" for rate in rates)]
 
 
 def main(spelling_data: Path) -> None:

@@ -8,15 +8,15 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks.spelling_score import Record
 from benchmarks.timing import heading, row
+from data.labelled import Record
 from lmapps import NgramModel, Reranker, SpellCorrector
 from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.readers import read_lists
 from lmapps.apps.spelling.fitting import fit_channel
 from lmapps.correct.propose.channel import Channel
-from lmapps.metrics.word_errors import word_errors
+from lmapps.metrics.word_errors import word_error_rate
 from lmapps.text.files import TextFile
 from lmapps.text.layout import read_lines
 
@@ -57,7 +57,7 @@ def speech(folder: Path) -> None:
 
 
 def show_words(name: str, how: str, truth: list[str], before: list[str], after: list[str]) -> None:
-    show(name, how, *100 * word_errors([truth, truth], [before, after]) / len(truth))
+    show(name, how, *(word_error_rate([truth], [each]) for each in (before, after)))
 
 
 def pages(folder: Path) -> None:

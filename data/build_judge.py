@@ -6,9 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.spelling_accuracy import show_calibration
-from benchmarks.spelling_score import Record, real_words, score
-from benchmarks.timing import heading, row
 from data import projects
 from data.boosting import Table, fit
 from data.examples import (
@@ -20,6 +17,7 @@ from data.examples import (
     paragraph_examples,
     project_examples,
 )
+from data.labelled import Record, scores, show_calibration
 from data.packages import WORK
 from lmapps import NgramModel
 from lmapps.apps.spelling.corrector import THRESHOLD
@@ -95,8 +93,8 @@ def corrected(each: Examples, confidences: Floats) -> list[str]:
 
 
 def cross_validate(judges: Sequence[Judge], sets: dict[str, list[Examples]]) -> None:
-    lexicon, shown, outcomes = real_words(), [], []
-    for number, (name, parts) in enumerate(sets.items()):
+    shown, outcomes = [], []
+    for name, parts in sets.items():
         records, outputs = [], []
         for each in parts:
             confidences = unseen_confidences(judges, each)
@@ -104,10 +102,8 @@ def cross_validate(judges: Sequence[Judge], sets: dict[str, list[Examples]]) -> 
             outputs += corrected(each, confidences)
             shown.append(confidences)
             outcomes.append(each.is_right)
-        scores = score(records, outputs, lexicon)
-        if number == 0:
-            heading("Cross-validated", *scores)
-        row(name, *(f"{value:.2f}" for value in scores.values()))
+        figures = (f"{kind} {value:.2f}" for kind, value in scores(records, outputs).items())
+        print(f"{name}, cross-validated:", "; ".join(figures))
     show_calibration(np.concatenate(shown), np.concatenate(outcomes))
 
 

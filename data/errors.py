@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from benchmarks.spelling_score import Record
 from data import build_lexicon, respelling, word_lists
+from data.labelled import Record
 from lmapps.apps.spelling.measure.mistyping import slip
 from lmapps.correct.propose.lexicon import Partner
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.spelling_score import Record, gold_spans, read_records
 from data import projects
 from data.build_texts import is_manual
 from data.errors import with_errors
+from data.labelled import Record, gold_spans, read_records
 from data.packages import WORK
 from data.projects import Span
 from lmapps.apps.spelling.prose.pieces import Piece

@@ -6,11 +6,11 @@ from data.scans import SCANS
 from lmapps import NgramModel
 from lmapps.apps.rerank.matching import Matcher
 from lmapps.apps.rerank.page import COSTS_FILE, Costs, PageDecoder
-from lmapps.metrics.word_errors import word_errors
+from lmapps.metrics.word_errors import word_error_rate, word_errors
 from lmapps.text.layout import Line, read_lines
 
 PAGES, ROUNDS = 40, 2
-USEFUL_ERROR_RATES = 0.06, 0.35
+USEFUL_ERROR_RATES = 6, 35
 FIRST_GUESS = Costs(
     scale=0.25,
     clipped=16.0,
@@ -38,9 +38,7 @@ def pages() -> list[tuple[list[Line], list[str]]]:
     found = []
     for path in sorted(SCANS.glob("*.hocr")):
         lines, truth = read_lines(path.read_text()), plain(path.with_suffix(".gt.txt").read_text())
-        rate = word_errors([truth], [[word.text for line in lines for word in line.words]])[
-            0
-        ] / len(truth)
+        rate = word_error_rate([truth], [[word.text for line in lines for word in line.words]])
         if USEFUL_ERROR_RATES[0] < rate < USEFUL_ERROR_RATES[1]:
             found.append((lines, truth))
     return found[:PAGES]

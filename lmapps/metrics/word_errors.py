@@ -36,3 +36,8 @@ def word_errors(references: Sequence[Words], hypotheses: Sequence[Words]) -> Int
             check_alignable(*pair)
     errors: Ints = cpdist(references, hypotheses, scorer=Levenshtein.distance, dtype=np.int64)
     return errors
+
+
+def word_error_rate(references: Sequence[Words], hypotheses: Sequence[Words]) -> float:
+    """Return the errors in 100 words of the references."""
+    return 100 * int(word_errors(references, hypotheses).sum()) / max(sum(map(len, references)), 1)

@@ -45,8 +45,16 @@ def test_a_fix_changes_nothing_else(corrector):
     assert corrector.correct(text, "notebook") == text.replace("recieve", "receive", 1)
 
 
-def test_links_reach_across_cells():
-    text = notebook(cell("[a](#Instalation)"), cell("# Instalation"))
+@pytest.mark.parametrize(
+    ("heading", "fragment"),
+    [
+        ("# Instalation", "Instalation"),
+        (['# Instalation "café"\n', "Text."], "Instalation-%22café%22"),
+        (["Instalation\n", "---\n"], "Instalation"),
+    ],
+)
+def test_links_reach_across_cells(heading, fragment):
+    text = notebook(cell(f"[a](#{fragment})"), cell(heading))
     assert objection(text, "notebook", "Instalation", "Installation")
 
 

@@ -178,6 +178,7 @@ def test_write_finishes_when_its_reader_has_left(cli):
     [
         ("a.md", "## How to recieve mail\n", "[it](../a.md#how-to-recieve-mail)"),
         ("a.md", "How to recieve `mail`\r\n---\r\n", '<a href="/a/#how-to-recieve-mail-1">it</a>'),
+        ("a.md", "## Café: how to recieve mail :tada:\n", "[it](a.md#cafe-how-to-recieve-mail)"),
         ("a.adoc", "== How to recieve mail\n", "xref:a.adoc#_how_to_recieve_mail[it]"),
         ("a.rst", "How to recieve mail\n===================\n", ":ref:`a:How to recieve mail`"),
     ],

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from lmapps.apps.spelling.corrector import SpellCorrector
 from lmapps.apps.spelling.files import discovery, project_cache
-from lmapps.apps.spelling.files.anchors import linked_names, with_links_kept
 from lmapps.apps.spelling.files.ignoring import Rules
 from lmapps.apps.spelling.files.project import (
     CODE,
@@ -21,6 +20,7 @@ from lmapps.apps.spelling.files.project import (
 )
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
+from lmapps.apps.spelling.prose.markup.anchors import linked_anchors
 from lmapps.apps.spelling.typed.usage import Usage, Wording
 from lmapps.correct.correction import Review
 from lmapps.correct.passage import Prose
@@ -84,7 +84,7 @@ class Library:
         self._small: dict[str, tuple[Document, Member]] = {}
         self._by_project: dict[Path | None, list[str]] = defaultdict(list)
         self._parsed: dict[str, list[Prose]] = {}
-        self._names_linked_in = lru_cache(4)(self._find_linked_names)
+        self._anchors_linked_in = lru_cache(4)(self._find_linked_anchors)
         self._corrector_in = lru_cache(4)(self._learn)
         for document in listed if corrector.learns_projects else ():
             if member := _as_member(document):
@@ -141,12 +141,20 @@ class Library:
                 return _streamed(self._corrector, document, doubts)
             prose = self._corrector.read(document.file.blocks(), member.markup)
         corrector = corrector or self._corrector.within(Usage.of([prose]))
-        names = partial(self._names_linked_in, self._project_of(document))
-        return [with_links_kept(each, names) for each in corrector.review_prose(prose, doubts)]
+        links = partial(self._anchors_linked_in, self._project_of(document))
+        prose = [
+            each._replace(piece=each.piece._replace(links=(*each.piece.links, links)))
+            for each in prose
+        ]
+        return list(corrector.review_prose(prose, doubts))
 
-    def _find_linked_names(self, project: Path | None) -> set[str]:
+    def _find_linked_anchors(self, project: Path | None) -> set[str]:
         members = self._finder.members(project) if self._finder and project else None
-        return linked_names({*(members or ()), *self._by_project[project]})
+        anchors = set()
+        for path in {*(members or ()), *self._by_project[project]}:
+            with suppress(InputError, OSError):  # it is reported if it is among the files to check
+                anchors |= linked_anchors("".join(TextFile(path).blocks()))
+        return anchors
 
 
 def _as_member(document: Document) -> Member | None:

@@ -1,10 +1,12 @@
 """Cut a document into pieces that are corrected apart, so that memory stays flat."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import cache, partial
 from typing import NamedTuple
 
 from lmapps.apps.spelling.prose import markup as formats
 from lmapps.apps.spelling.prose.exemptions import Exemptions
+from lmapps.apps.spelling.prose.markup.anchors import anchor, linked_anchors
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
 from lmapps.text.files import whole
 
@@ -17,8 +19,8 @@ _CUTS = [
     (". ",),
     (" ", "\t", "\r", "\xa0", "\u3000"),
 ]
-LINKED = "a link or a reference depends on this spelling"
-_Part = tuple[str, str, tuple[Segment, ...]]
+Anchors = Callable[[], Set[str]]
+_Part = tuple[str, str, tuple[Segment, ...], tuple[Anchors, ...]]
 
 
 class Piece(NamedTuple):
@@ -30,12 +32,14 @@ class Piece(NamedTuple):
     column: int
     guards: tuple[Segment, ...] = ()
     """Where a fix could break the document, by offsets within the piece."""
+    links: tuple[Anchors, ...] = ()
+    """Each finds the anchors that some text links to. They run only if a heading has a fix."""
 
     def objection(self, start: int, end: int, replacement: str) -> str:
         """Return why `replacement` must not be written over `text[start:end]`, or "" if it may."""
-        kinds = {kind for kind, low, high in self.guards if low < end and start < high}
-        if Kind.NAMED in kinds:
-            return LINKED
+        kinds = {kind: (low, high) for kind, low, high in self.guards if low < end and start < high}
+        if Kind.NAMED in kinds or (Kind.HEADING in kinds and self._is_linked(*kinds[Kind.HEADING])):
+            return "a link or a reference depends on this spelling"
         if Kind.FITTED in kinds and len(replacement) != end - start:
             return "it would misalign a table or an underline"
         if Kind.QUOTED in kinds and replacement.count("'") > self.text.count("'", start, end):
@@ -44,13 +48,16 @@ class Piece(NamedTuple):
             return "the attribute would need quotation marks"
         return ""
 
+    def _is_linked(self, start: int, end: int) -> bool:
+        return any(anchor(self.text[start:end]) in linked() for linked in self.links)
+
 
 def pieces(blocks: Iterable[str], markup: str) -> Iterator[Piece]:
     markup = formats.canonical(markup)
     start, line, column = 0, 1, 1
     parts = _plain(blocks) if markup == formats.PLAIN else _marked_up(blocks, markup)
-    for text, view, guards in parts:
-        yield Piece(text, view, start, line, column, guards)
+    for text, view, guards, links in parts:
+        yield Piece(text, view, start, line, column, guards, links)
         start += len(text)
         line, column = advance(line, column, text)
 
@@ -69,7 +76,7 @@ def _plain(blocks: Iterable[str]) -> Iterator[_Part]:
     for number, text in enumerate(_cut(blocks)):
         source = formats.with_line_feeds(text)
         view = formats.read(source, formats.PLAIN, is_start=number == 0)
-        yield text, exemptions.apply(source, view.text), ()
+        yield text, exemptions.apply(source, view.text), (), ()
 
 
 def _marked_up(blocks: Iterable[str], markup: str) -> Iterator[_Part]:
@@ -77,6 +84,7 @@ def _marked_up(blocks: Iterable[str], markup: str) -> Iterator[_Part]:
     source = formats.with_line_feeds(text)
     view, guards = formats.read(source, markup)
     view, at = Exemptions(markup).apply(source, view), 0
+    links = (cache(partial(linked_anchors, text)),)
     while at < len(text):
         end = _end_of_piece(text, view, at)
         inside = (
@@ -84,7 +92,7 @@ def _marked_up(blocks: Iterable[str], markup: str) -> Iterator[_Part]:
             for kind, low, high in guards
             if low < end and at < high
         )
-        yield text[at:end], view[at:end], tuple(inside)
+        yield text[at:end], view[at:end], tuple(inside), links
         at = end
 
 

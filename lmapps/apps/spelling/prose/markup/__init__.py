@@ -12,10 +12,19 @@ from lmapps.support.errors import InputError
 PLAIN = "text"
 SOURCE_CODE = "code"
 """Named with its language, as in `code:python`."""
-FORMATS = (
-    *(PLAIN, "markdown", "mdx", "quarto", "notebook", "html"),
-    *("rst", "latex", "asciidoc", "commit"),
-)
+FORMATS = {
+    PLAIN: "",
+    "markdown": "markdown.commonmark",
+    "mdx": "markdown.mdx",
+    "quarto": "markdown.quarto",
+    "notebook": "markdown.notebook",
+    "html": "html",
+    "rst": "rst.reader",
+    "latex": "latex.reader",
+    "asciidoc": "asciidoc",
+    "commit": "comments.commit",
+}
+"""The module that reads each. It is imported when it is first needed."""
 ALIASES = {
     "txt": PLAIN,
     "md": "markdown",
@@ -76,5 +85,6 @@ def prose_view(text: str, markup: str) -> str:
 
 def _segments(text: str, markup: str) -> Iterable[Segment]:
     family, *language = markup.split(":", 1)
-    found: Iterable[Segment] = import_module(f"{__name__}.{family}").segments(text, *language)
+    reader = "comments.code" if family == SOURCE_CODE else FORMATS[family]
+    found: Iterable[Segment] = import_module(f"{__name__}.{reader}").segments(text, *language)
     return found

@@ -101,11 +101,6 @@ def segments(text: str) -> list[Segment]:
     return _Document(text).read()
 
 
-def _identifier(title: str) -> str:
-    """A title and the identifier that is made from it give the same result."""
-    return re.sub(r"[\W_]+", "", title.lower())
-
-
 def _column_styles(attributes: str) -> list[str]:
     columns = _COLUMNS.search(attributes)
     specifiers = _COLUMN.findall("".join(columns.groups("")) + "," if columns else ",")
@@ -113,16 +108,8 @@ def _column_styles(attributes: str) -> list[str]:
 
 
 class _Document(Scanner):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self._headings: list[Span] = []
-        self._referred_to: set[str] = set()
-
     def read(self) -> list[Segment]:
         self._blocks(0, len(self.text) - 1)
-        for start, end in self._headings if self._referred_to else ():
-            if _identifier(self.text[start:end]) in self._referred_to:
-                self.add(Kind.NAMED, start, end)
         return self.found
 
     def _blocks(self, at: int, end: int) -> None:
@@ -184,7 +171,7 @@ class _Document(Scanner):
 
     def _heading(self, start: int, end: int) -> None:
         self._text(start, end)
-        self._headings.append((start, end))
+        self.add(Kind.HEADING, start, end)
 
     def _table(self, at: int, end: int, attributes: str) -> None:
         styles = _column_styles(attributes)
@@ -214,7 +201,6 @@ class _Document(Scanner):
                     start -= 1
                 start = self._macro(start, markup)
             elif kind in ("id", "reference"):
-                self._referred_to.add(_identifier(markup["id"].rpartition("#")[2]))
                 if kind == "id":
                     self.add(Kind.CODE, start)
                 else:
@@ -230,8 +216,6 @@ class _Document(Scanner):
     def _macro(self, start: int, macro: re.Match[str]) -> int:
         """Read a macro, and return where its name starts: a footnote's can touch a word."""
         name = self.text[start : macro.start()]
-        if name == "xref" and macro["target"]:
-            self._referred_to.add(_identifier(macro["target"].rpartition("#")[2]))
         if name.endswith("footnote") and macro["macro"] is not None:
             start = macro.start() - len("footnote")
             self.add(Kind.BREAK, start)

@@ -27,6 +27,8 @@ class Kind(Enum):
     # These lie over prose. A fix that would break the document is reported there, but not made.
     NAMED = auto()
     """Something else refers to it by its spelling."""
+    HEADING = auto()
+    """Its anchor is made from its spelling, and a link may lead there."""
     FITTED = auto()
     """Its length must not change."""
     QUOTED = auto()

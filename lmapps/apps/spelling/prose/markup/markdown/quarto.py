@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from lmapps.apps.spelling.prose.markup import markdown, masks
+from lmapps.apps.spelling.prose.markup import masks
+from lmapps.apps.spelling.prose.markup.markdown import commonmark
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
 
 _RULE = r"[ \t]*+-{3,}+[ \t\r]*+\n"
@@ -27,7 +28,7 @@ def segments(text: str) -> Iterator[Segment]:
     yield from (Segment(Kind.FITTED, *table.span()) for table in _TABLE.finditer(text))
     yield from _implicit_links(text)
     text = _TABLE.sub(lambda table: _CELL_EDGE.sub(_as_break, table[0]), text)
-    yield from markdown.segments(_RAW_TEX.sub(_masked_command, text))
+    yield from commonmark.segments(_RAW_TEX.sub(_masked_command, text))
 
 
 def _as_break(edge: re.Match[str]) -> str:

@@ -10,8 +10,8 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Punctuation, String
 from pygments.util import ClassNotFound
 
-from lmapps.apps.spelling.prose.markup import remarks
-from lmapps.apps.spelling.prose.markup.remarks import Line
+from lmapps.apps.spelling.prose.markup.comments import remarks
+from lmapps.apps.spelling.prose.markup.comments.remarks import Line
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
 from lmapps.support.errors import InputError
 

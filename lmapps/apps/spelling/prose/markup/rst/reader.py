@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from lmapps.apps.spelling.prose.markup.rst_tables import grid_cells, simple_cells
+from lmapps.apps.spelling.prose.markup.rst.tables import grid_cells, simple_cells
 from lmapps.apps.spelling.prose.markup.scanning import (
     SAMPLE_LENGTH,
     Scanner,
@@ -172,6 +172,7 @@ class _Document(Scanner):
         if underline := _UNDERLINE.match(text, first_end):
             self._text(start, first_end)
             self._names.append((start, first_end))
+            self.add(Kind.HEADING, start, first_end)
             width = len(text[start:first_end].rstrip()) + column
             if underline.end(1) - first_end - 1 < width + ROOM_FOR_A_FIX:
                 self.add(Kind.FITTED, start, first_end)
@@ -344,6 +345,4 @@ class _Document(Scanner):
         elif role in TEXT_ROLES or role == "__":
             self.show(start, end)
             return
-        elif role in LINK_ROLES:  # Sphinx can make a label of every heading
-            self._referred_to.add(_normal(content.rpartition(":")[2]))
         self.add(Kind.CODE, start)

@@ -5,8 +5,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from lmapps.apps.spelling.prose.markup import markdown, masks, templates
-from lmapps.apps.spelling.prose.markup.markdown_blocks import as_commonmark
+from lmapps.apps.spelling.prose.markup import masks, templates
+from lmapps.apps.spelling.prose.markup.markdown import commonmark
+from lmapps.apps.spelling.prose.markup.markdown.blocks import as_commonmark
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment, escaped
 from lmapps.support.errors import InputError
 
@@ -19,11 +20,9 @@ _INLINE_MATHS = re.compile(r"\$(?<![$\\]\$)[^$`\n]++\$(?![$\d])")
 
 
 def segments(text: str) -> Iterator[Segment]:
-    cells = [_Cell(text, *span) for span in _markdown_sources(text)]
-    linked = markdown.anchors("\n".join(cell.text for cell in cells))
-    for cell in cells:
+    for cell in (_Cell(text, *span) for span in _markdown_sources(text)):
         yield Segment(Kind.BREAK, cell.start)
-        for segment in cell.segments(linked):
+        for segment in cell.segments():
             yield from cell.in_file(segment)
 
 
@@ -92,7 +91,8 @@ class _Cell:
         """Where each run starts in the cell, and where the last ends."""
         self._places: list[int] = []
         """Where each run starts in the file."""
-        self._escapes: set[int] = set()
+        self._escapes: dict[int, int] = {}
+        """The length in the file of each run that is an escape."""
         runs: list[str] = []
         for string in _STRING.finditer(raw, start, end):
             for found in _RUN_OR_ESCAPE.finditer(raw, *string.span(1)):
@@ -101,21 +101,31 @@ class _Cell:
                     run, place = run[1], place + 1
                 elif found.lastgroup == "escape":
                     run = "\n" if run == r"\n" else json.loads(f'"{run}"')
-                    self._escapes.add(len(runs))
+                    self._escapes[len(runs)] = len(found[0])
                 runs.append(run)
                 self._places.append(place)
                 self._offsets.append(self._offsets[-1] + len(run))
         self.text = "".join(runs)
 
-    def segments(self, linked: set[str]) -> list[Segment]:
+    def segments(self) -> list[Segment]:
         source = templates.without_front_matter(self.text)
         source = templates.without_tags(source, stand_in=masks.CODE + masks.HIDDEN)
         source = _INLINE_MATHS.sub(masks.formula, source)
-        return markdown.commonmark_segments(as_commonmark(source), linked)
+        return commonmark.parsed(as_commonmark(source))
+
+    def _span_of(self, at: int) -> tuple[int, int]:
+        """Return where a character of the cell is written in the file."""
+        run = bisect_right(self._offsets, at) - 1
+        place = self._places[run] + at - self._offsets[run]
+        return place, place + self._escapes.get(run, 1)
 
     def in_file(self, segment: Segment) -> Iterator[Segment]:
         kind, start, end = segment
         if not 0 <= start < len(self.text):
+            return
+        if kind is Kind.HEADING:  # its anchor is made from the whole of it
+            last = start + len(self.text[start:end].rstrip()) - 1
+            yield Segment(kind, self._span_of(start)[0], self._span_of(last)[1])
             return
         run = bisect_right(self._offsets, start) - 1
         while True:

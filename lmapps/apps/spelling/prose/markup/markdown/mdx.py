@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from lmapps.apps.spelling.prose.markup import html, markdown
-from lmapps.apps.spelling.prose.markup.markdown_blocks import as_commonmark
+from lmapps.apps.spelling.prose.markup import html
+from lmapps.apps.spelling.prose.markup.markdown import commonmark
+from lmapps.apps.spelling.prose.markup.markdown.blocks import as_commonmark
 from lmapps.apps.spelling.prose.markup.masks import BREAK, CODE, HIDDEN, blank, masked
 from lmapps.apps.spelling.prose.markup.segments import Segment
 
@@ -33,7 +34,7 @@ def segments(text: str) -> Iterator[Segment]:
     scanner = _Scanner("\n" + as_commonmark(text, hides_listings=True))
     # Indentation is not code. At the end of the line before, it leaves all offsets as they are.
     source = _INDENT.sub(r"\2\1", scanner.masked())[1:]
-    yield from markdown.commonmark_segments(source, markdown.anchors(text))
+    yield from commonmark.parsed(source)
     for start, end in scanner.attributes:
         yield from html.descriptions(text, start - 1, end - 1)
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from lmapps.apps.spelling.prose.markup import remarks
-from lmapps.apps.spelling.prose.markup.remarks import Line
+from lmapps.apps.spelling.prose.markup.comments import remarks
+from lmapps.apps.spelling.prose.markup.comments.remarks import Line
 from lmapps.apps.spelling.prose.markup.segments import Segment
 
 # The scissors line also shows which character begins a comment.

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote
 
 import pyromark
 from pyromark import Options
 
 from lmapps.apps.spelling.prose.markup import html, masks
-from lmapps.apps.spelling.prose.markup.markdown_blocks import as_commonmark
-from lmapps.apps.spelling.prose.markup.markdown_spans import without_extensions
+from lmapps.apps.spelling.prose.markup.markdown.blocks import as_commonmark
+from lmapps.apps.spelling.prose.markup.markdown.spans import without_extensions
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment, new_segment
 
 _OPTIONS = (
@@ -29,40 +28,26 @@ _SPECIAL_BLOCKS = {"CodeBlock", "HtmlBlock", "Heading"}
 _OWN_TEXT = ("Inline", "Reference", {"WikiLink": {"has_pothole": True}})
 _TEXT_IS_LABEL = ("Shortcut", "Collapsed")
 
-_FRAGMENT = re.compile(r"#([\w%-]+)")
 _OWN_ID = re.compile(r"\{[:/* ]*#")
-_NOT_IN_ANCHOR = re.compile(r"]\([^()]*\)|<[^<>]*>|&\w+;|:[\w-]+:|[# ]+|[\W\d_]")
 # Site generators read Markdown inside HTML blocks, and authors expect it of the rest.
 _CODE_SPAN = re.compile(r"`(?<!``)(`*+)[^`]++`\1")
 _DESTINATION = re.compile(r"]\([^\s()]*\)")
 
 
 def segments(text: str) -> list[Segment]:
-    return commonmark_segments(as_commonmark(text), anchors(text))
+    return parsed(as_commonmark(text))
 
 
-def anchors(text: str) -> set[str]:
-    """Return the headings that `text` may link to, each by its letters alone.
-
-    Renderers agree on those, and differ over punctuation and numbers.
-    """
-    return {_letters(unquote(fragment)) for fragment in set(_FRAGMENT.findall(text))}
-
-
-def _letters(heading: str) -> str:
-    return _NOT_IN_ANCHOR.sub("", heading).lower()
-
-
-def commonmark_segments(text: str, linked: set[str]) -> list[Segment]:
-    """`text` has no blocks but CommonMark's, and `linked` is what `anchors` found."""
-    document = _Document(text, linked)
+def parsed(text: str) -> list[Segment]:
+    """`text` has no blocks but CommonMark's."""
+    document = _Document(text)
     document.parse()
     return document.found
 
 
 class _Document:
-    def __init__(self, text: str, linked: set[str]) -> None:
-        self.text, self.linked = text, linked
+    def __init__(self, text: str) -> None:
+        self.text = text
         self.source = without_extensions(text)
         self.found: list[Segment] = []
         self._html = html.Reader(self.source)
@@ -122,8 +107,8 @@ class _Document:
         if name == "HtmlBlock":
             self.found += _html_block(self.source[start:end], start)
         elif name == "Heading":
-            if self.linked and _is_linked(self.text[start:end], self.linked):
-                self.found.append(Segment(Kind.NAMED, start, end))
+            if not _OWN_ID.search(self.text, start, end):
+                self.found.append(Segment(Kind.HEADING, start, end))
             return start
         return end
 
@@ -133,10 +118,6 @@ def _as_ascii(source: str) -> str:
     return (
         source if source.isascii() else source.encode("ascii", "replace").decode().replace("?", ",")
     )
-
-
-def _is_linked(heading: str, linked: set[str]) -> bool:
-    return _letters(heading) in linked and not _OWN_ID.search(heading)
 
 
 def _html_block(block: str, offset: int) -> Iterator[Segment]:

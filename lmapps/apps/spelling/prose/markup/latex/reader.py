@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from lmapps.apps.spelling.prose.markup import latex_names as names
-from lmapps.apps.spelling.prose.markup.latex_names import GROUP, Role
+from lmapps.apps.spelling.prose.markup.latex import names
+from lmapps.apps.spelling.prose.markup.latex.names import GROUP, Role
 from lmapps.apps.spelling.prose.markup.scanning import SAMPLE_LENGTH, Scanner, Span
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
 

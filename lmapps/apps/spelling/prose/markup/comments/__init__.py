@@ -1,0 +1,1 @@
+"""Prose that lies among code: comments, docstrings and commit messages."""

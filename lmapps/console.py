@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+BAD_INPUT = 2  # the exit status, for bad usage too
+
 # A terminal would obey these rather than show them.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
 # JSON may leave these bare. Surrogates stand for the odd bytes of a file's name.

@@ -10,6 +10,7 @@ from lmapps import InputError, NgramModel
 from lmapps.lm.count import counting
 from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.store import trie as trie_module
+from lmapps.support.arrays import recurrences
 from lmapps.text.fields import parse_numbers, split_fields
 from lmapps.text.vocabulary import Vocabulary
 from tests import reference
@@ -85,3 +86,13 @@ def test_scoring_on_many_threads_and_one_at_a_time():
 def test_ids_outside_the_vocabulary_never_reach_a_kernel(word):
     with pytest.raises(InputError, match="outside"):
         NgramModel.train("a b").log_probs(np.array([[0, 3]]), np.array([word]))
+
+
+def test_recurrences_are_counted_within_each_window():
+    rng = np.random.default_rng(0)
+    values, wanted, places = (rng.integers(*span, 200) for span in ((-1, 6), (-1, 8), (0, 200)))
+    windows = [(5, 0), (7, 7), (300, 1), (0, 0)]
+    found = recurrences(values, wanted, places, windows)
+    for (before, after), counts in zip(windows, found, strict=True):
+        nearby = (values[max(place - before, 0) : place + after] for place in places)
+        assert counts.tolist() == [sum(a == b) for a, b in zip(nearby, wanted, strict=True)]

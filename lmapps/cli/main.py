@@ -11,12 +11,12 @@ import click
 
 from lmapps import plugin
 from lmapps.cli.conventions import conventional
-from lmapps.console import describe, tell
+from lmapps.console import BAD_INPUT, describe, tell
 from lmapps.plugin import Command
 from lmapps.support import inputs, progress
 from lmapps.support.errors import InputError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+INTERRUPTED = 130
 
 CORE_COMMANDS = [
     Command("train", "Train a language model on text.", "lmapps.cli.train:train"),

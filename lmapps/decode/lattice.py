@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmapps.lm.scorer import Scorer
+from lmapps.lm.scorer import LOG_PROB_FLOOR, Scorer
 from lmapps.lm.store.table import padded
 from lmapps.support.arrays import Floats, Ints, ranges, rank_in_runs, run_starts
 from lmapps.text.vocabulary import NO_WORD
-
-LOWEST_SCORE = -200.0  # stands for log 0, so that impossible paths can still be compared
 
 
 @dataclass(frozen=True)
@@ -19,16 +17,16 @@ class Arcs:
     sources: Ints
     targets: Ints
     words: Ints
-    """A line of ids for each arc, padded on the right with NO_WORD."""
+    """A row of ids for each arc, padded on the right with NO_WORD."""
     scores: Floats
     """log10 P(observed | words)"""
 
 
-def line_scores(model: Scorer, lines: Ints) -> Floats:
-    """Score each id of a matrix after those before it in its line."""
-    stream = padded(lines)
+def sequence_scores(model: Scorer, sequences: Ints) -> Floats:
+    """Score each id of a matrix after those before it in its row."""
+    stream = padded(sequences)
     scores = model.stream_log_probs(stream.ravel()).reshape(stream.shape)[:, 1:]
-    return np.maximum(scores, LOWEST_SCORE)
+    return np.maximum(scores, LOG_PROB_FLOOR)
 
 
 def best_paths(
@@ -42,7 +40,7 @@ def best_paths(
 ) -> Ints:
     """Return the arcs of the best path from each of `firsts` to the matching one of `lasts`.
 
-    The lattices share no node. `contexts` has a line for each: the ids that precede it.
+    The lattices share no node. `contexts` has a row for each: the ids that precede it.
     """
     by_source = np.argsort(arcs.sources, kind="stable")
     sources = arcs.sources[by_source]
@@ -66,12 +64,14 @@ def best_paths(
         due = due[~is_finished]
         low, high = (sources.searchsorted(nodes[due], side) for side in ("left", "right"))
         parents, taken = np.repeat(due, high - low), by_source[ranges(low, high - low)]
-        lines = np.hstack([contexts[parents], arcs.words[taken]])
-        gains = weight * line_scores(model, lines)[:, reach:].sum(axis=1) + arcs.scores[taken]
+        sequences = np.hstack([contexts[parents], arcs.words[taken]])
+        gains = (
+            weight * sequence_scores(model, sequences)[:, reach:].sum(axis=1) + arcs.scores[taken]
+        )
         made_arcs.append(taken)
         made_parents.append(numbers[parents])
 
-        new_contexts = np.take_along_axis(lines, lengths[taken, None] + np.arange(reach), 1)
+        new_contexts = np.take_along_axis(sequences, lengths[taken, None] + np.arange(reach), 1)
         contexts = np.vstack([contexts[waiting], new_contexts])
         lattices = np.append(lattices[waiting], lattices[parents])
         nodes = np.append(nodes[waiting], arcs.targets[taken])

@@ -11,7 +11,7 @@ from lmapps.lm.store.table import NEGLIGIBLE, NgramTable, backoff_weights
 from lmapps.lm.store.trie import Trie
 from lmapps.support.arrays import Array, Flags, Floats, Ints, exp10, log10, offsets
 from lmapps.support.progress import track
-from lmapps.support.scratch import Long, Workspace, pieces
+from lmapps.support.scratch import Sliceable, Workspace, pieces
 from lmapps.support.threads import parallel_each, parallel_map
 from lmapps.text.vocabulary import END, START
 
@@ -25,7 +25,9 @@ class Pruner:
     So the trie keeps every suffix until the end, and a lower-order probability is one look-up.
     """
 
-    def __init__(self, ngrams: NgramCounts, probabilities: Long, thresholds: Sequence[int]) -> None:
+    def __init__(
+        self, ngrams: NgramCounts, probabilities: Sliceable, thresholds: Sequence[int]
+    ) -> None:
         """Drop n-grams seen at most `thresholds[order - 1]` times. The last threshold repeats."""
         space, order = ngrams.space, ngrams.trie.order
         self.limits = [thresholds[min(n, len(thresholds) - 1)] for n in range(order)]
@@ -69,7 +71,7 @@ class Pruner:
         return is_frequent
 
     def _matters(
-        self, log_histories: Long, threshold: float, order: int, lower: Lower, parents: slice
+        self, log_histories: Sliceable, threshold: float, order: int, lower: Lower, parents: slice
     ) -> Flags:
         contexts, p, q, seen, seen_by_lower = self._family(lower, parents)
         spare, room = (np.maximum(1 - each, NEGLIGIBLE)[contexts] for each in (seen, seen_by_lower))
@@ -81,7 +83,7 @@ class Pruner:
             )
         return matters
 
-    def _log_histories(self) -> Long:
+    def _log_histories(self) -> Sliceable:
         """Return the log10 probability of meeting each context."""
         trie, logs = self.trie, self.space.array(len(self.backoffs), np.float32)
         if trie.order > 1:
@@ -136,12 +138,12 @@ class Pruner:
         return contexts, p, q, seen, by_lower
 
 
-def _kept(values: Long, keep: Long, space: Workspace) -> Long:
+def _kept(values: Sliceable, keep: Sliceable, space: Workspace) -> Sliceable:
     parts = pieces(slice(0, len(values)))
     return space.joined(parallel_map(lambda rows: values[rows][keep[rows]], parts), values.dtype)
 
 
-def _subset(trie: Trie, keep: Long, space: Workspace) -> Trie:
+def _subset(trie: Trie, keep: Sliceable, space: Workspace) -> Trie:
     """Return the trie of the kept rows, which include all unigrams and their own parents."""
     levels = map(trie.level, range(1, trie.order + 1))
     bounds = offsets(

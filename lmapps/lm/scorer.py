@@ -6,6 +6,9 @@ from lmapps.support.arrays import Floats, Ints
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import Vocabulary
 
+LOG_PROB_FLOOR = -200.0
+"""Stands for log10 0 where impossible texts must still be compared. It is below any real score."""
+
 
 @runtime_checkable
 class Scorer(Protocol):
@@ -18,7 +21,7 @@ class Scorer(Protocol):
     sentence_markers: bool
 
     def log_probs(self, contexts: Ints, words: Ints) -> Floats:
-        """Score each word after its line of `contexts`, which NO_WORD pads on the left."""
+        """Score each word after its row of `contexts`, which NO_WORD pads on the left."""
 
     def stream_log_probs(self, ids: Ints) -> Floats:
         """Score each id after those before it. START and NO_WORD begin afresh and score 0."""

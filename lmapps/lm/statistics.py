@@ -100,7 +100,7 @@ class CorpusStatistics:
         shares = []
         for order, rows in enumerate(self.ngrams.trie.walk(ids), 1):
             rows = rows[words_so_far >= order]
-            is_unseen = (rows == NO_ROW) | (self.ngrams.counts[rows] == 0)
+            is_unseen = (rows == NO_ROW) | (self.ngrams.counts[:][rows] == 0)
             shares.append(float(is_unseen.mean()) if len(rows) else None)
         return shares
 

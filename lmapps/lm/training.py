@@ -20,7 +20,7 @@ from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.memory import safe_memory, size_in_bytes
 from lmapps.support.output import PathLike
-from lmapps.support.scratch import Long, Workspace, pieces
+from lmapps.support.scratch import Sliceable, Workspace, pieces
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 from lmapps.text.records import TEXT_FIELD
@@ -102,7 +102,7 @@ class Training:
             if self.counts:
                 vocabulary, ngrams = self._count_lists(corpus, space, counter)
             else:
-                vocabulary, ids = self.read_text(corpus, space)
+                vocabulary, ids = self._read_into(space, corpus)
                 ngrams = self._count_stream(ids, len(vocabulary), space, counter)
                 if "heldout" in SMOOTHERS[self.smoothing].parameters:
                     sample = _sample(ids)
@@ -130,8 +130,12 @@ class Training:
         del backoffs
         return Pruner(ngrams, probabilities, list(self.prune) or [0]).table(self.prune_entropy)
 
-    def read_text(self, corpus: Text, space: Workspace | None = None) -> tuple[Vocabulary, Long]:
-        """Return the vocabulary and the corpus as a stream of its ids."""
+    def read_text(self, corpus: Text) -> tuple[Vocabulary, Ints]:
+        """Return the vocabulary and the corpus as a stream of its ids, in memory."""
+        vocabulary, ids = self._read_into(Workspace(), corpus)
+        return vocabulary, ids[:]
+
+    def _read_into(self, space: Workspace, corpus: Text) -> tuple[Vocabulary, Sliceable]:
         seen = Vocabulary()
 
         def stream(block: bytes) -> Ints:
@@ -145,7 +149,7 @@ class Training:
         # One thread, since ids go by order of arrival; this one reads and writes meanwhile.
         blocks = self.text_tokenizer.prepare(in_field(corpus, self.text_field))
         streams = parallel_map(stream, blocks, threads=1)
-        ids = (space or Workspace()).joined(streams, np.int32)
+        ids = space.joined(streams, np.int32)
         if self.vocabulary is None and self._lowest_count == 1 and not self.unk_first:
             return seen, ids
         counts, everything = np.zeros(len(seen), np.int64), slice(0, len(ids))
@@ -159,12 +163,12 @@ class Training:
         return nullcontext(count_here) if self.scheduler is None else connected(self.scheduler)
 
     def _count_stream(
-        self, ids: Long, words: int, space: Workspace, counter: Counter
+        self, ids: Sliceable, words: int, space: Workspace, counter: Counter
     ) -> NgramCounts:
         order, markers, most_rows = self.order, self.sentence_markers, len(ids) * self.order
         fits = space.holds(most_rows * ids.dtype.itemsize) and most_rows < MAX_ROWS
         if not len(ids) or (fits and self.scheduler is None):
-            return replace(NgramCounts.of_stream(ids, words, order, markers), space=space)
+            return replace(NgramCounts.of_stream(ids[:], words, order, markers), space=space)
         source = Source.of_stream(ids, order, markers)
         trie, counts = count_in_shards(source, words, order, space, counter)
         return NgramCounts(trie, counts, markers, space=space)
@@ -207,7 +211,7 @@ class Training:
         return vocabulary, new_ids
 
 
-def _sample(ids: Long) -> Ints:
+def _sample(ids: Sliceable) -> Ints:
     """Return a modest number of sentences, spread evenly over the stream."""
     step, sentences, chosen = max(len(ids) // _SAMPLE_TOKENS, 1), -1, [np.zeros(0, np.int32)]
     for places in pieces(slice(0, len(ids))):

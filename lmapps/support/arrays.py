@@ -1,5 +1,7 @@
 """Names for array types, and small array idioms."""
 
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,10 +42,26 @@ def run_starts(values: Array) -> Flags:
     return flags
 
 
-def distinct_lines(matrix: Array) -> tuple[Ints, Ints]:
-    """Return one place of each distinct line of a matrix, and which of those each line is."""
-    lines = matrix.view(f"V{matrix[0].nbytes}").ravel()  # far quicker than `unique` by an axis
-    return np.unique(lines, return_index=True, return_inverse=True)[1:]
+def distinct_rows(matrix: Array) -> tuple[Ints, Ints]:
+    """Return one place of each distinct row of a matrix, and which of those each row is."""
+    rows = matrix.view(f"V{matrix[0].nbytes}").ravel()  # far quicker than `unique` by an axis
+    return np.unique(rows, return_index=True, return_inverse=True)[1:]
+
+
+def recurrences(
+    values: Ints, wanted: Ints, places: Ints, windows: Iterable[tuple[int, int]]
+) -> Iterator[Ints]:
+    """For each window, count each of `wanted` in `values[place - before : place + after]`."""
+    # Sorted by value and then by place, the occurrences in a window are one run of keys.
+    keys = np.sort((values.astype(np.int64) << 32) + np.arange(len(values)))
+    centres = (wanted.astype(np.int64) << 32) + places
+    sorting = centres.argsort()  # searches in ascending order stay in the cache
+    centres = centres[sorting]
+    edges = cache(lambda shift: keys.searchsorted(centres + shift))
+    for before, after in windows:
+        counts = np.empty(len(wanted), np.int64)
+        counts[sorting] = edges(after) - edges(-before)
+        yield counts
 
 
 def ranges(starts: Ints, sizes: Ints) -> NDArray[np.int64]:

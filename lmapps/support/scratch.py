@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,11 +17,21 @@ from lmapps.support.arrays import Array, read_only
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_each, slices
 
-Long = Any
-"""An array or a `Column`. Code that takes one touches it only by `len`, an index or a slice."""
-
-_ITEMS_AT_A_TIME = 1 << 18
+_ITEMS_AT_A_TIME = 1 << 16
 _LIVE_ARRAYS = 12  # training never has more long arrays than this at once
+
+
+class Sliceable(Protocol):
+    """An array or a `Column`. It may be on disk, so it is touched only by an index or a slice."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, items: slice | int, /) -> Any: ...
+
+    def __setitem__(self, items: slice, values: Array, /) -> None: ...
 
 
 class Column:
@@ -91,9 +101,9 @@ def _discard(file: IO[bytes]) -> None:
         file.close()
 
 
-def finished(values: Long) -> Array:
+def finished(values: Sliceable) -> Array:
     """Return a read-only array. One on disk is mapped, not loaded."""
-    return values.mapped() if isinstance(values, Column) else read_only(values)
+    return values.mapped() if isinstance(values, Column) else read_only(np.asarray(values))
 
 
 def pieces(items: slice) -> Iterator[slice]:
@@ -111,7 +121,7 @@ class Workspace:
         """Whether an array of this many bytes may be in memory."""
         return size <= self.memory // _LIVE_ARRAYS
 
-    def array(self, length: int, dtype: DTypeLike, fill: float = 0) -> Long:
+    def array(self, length: int, dtype: DTypeLike, fill: float = 0) -> Sliceable:
         if self.holds(length * np.dtype(dtype).itemsize):
             return np.full(length, fill, dtype) if fill else np.zeros(length, dtype)
         column = Column(dtype, self.folder)
@@ -124,7 +134,7 @@ class Workspace:
         """Return an empty column, which shares one array's allowance with its fellows."""
         return Column(dtype, self.folder, max(self.memory // _LIVE_ARRAYS // fellows, 1))
 
-    def joined(self, parts: Iterable[Array], dtype: DTypeLike) -> Long:
+    def joined(self, parts: Iterable[Array], dtype: DTypeLike) -> Sliceable:
         """Concatenate. The parts are read one at a time."""
         held: list[Array] = [np.zeros(0, dtype)]
         parts, size = iter(parts), 0
@@ -144,7 +154,7 @@ class Workspace:
         return max(self.memory // 2 // item_size, 1)
 
     def gathered(
-        self, source: Long, span: slice, places: Long, items: slice
+        self, source: Sliceable, span: slice, places: Sliceable, items: slice
     ) -> Callable[[slice], Array]:
         """Return a reader of `source[places[part]]`. `places[items]` all point into `span`."""
         if isinstance(source, np.ndarray):
@@ -170,7 +180,12 @@ class Workspace:
         return found.__getitem__
 
     def tally(
-        self, totals: Long, span: slice, places: Long, items: slice, amounts: Long | None = None
+        self,
+        totals: Sliceable,
+        span: slice,
+        places: Sliceable,
+        items: slice,
+        amounts: Sliceable | None = None,
     ) -> None:
         """Set `totals[span]` to how many of `places[items]` point at each, or to their amounts."""
         size = self.window(2 * totals.dtype.itemsize)  # two may run at once

@@ -189,7 +189,7 @@ def toolkit_models(
         longer = np.arange(size, len(trie))
         steps = log_probs - np.append(
             np.full(size, base),
-            log_probs[counted.suffixes[longer]] + backoffs[trie.parents_of(longer)],
+            log_probs[counted.suffixes[size:]] + backoffs[trie.parents_of(longer)],
         )
         steps[:size][~counted.predicted] = 0
         backoffs = np.append(backoffs, np.zeros(len(steps) - len(backoffs)))

@@ -20,7 +20,7 @@ from lmapps.support.kernels import announce_compiling
 from lmapps.text.files import STANDARD_INPUT, TextFile
 
 MODES = ("check", "diff", "write", "interactive", "list-unknown", "output")
-FOUND_SOMETHING, BAD_INPUT = 1, 2
+FOUND_SOMETHING = 1
 
 
 @click.command()
@@ -115,7 +115,7 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     )
     batch.run(found)
     if _sum_up(paths, listed._replace(documents=found), batch) or batch.failures:
-        return BAD_INPUT
+        return console.BAD_INPUT
     return FOUND_SOMETHING if mode == "check" and batch.findings else 0
 
 

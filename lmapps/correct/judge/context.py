@@ -8,7 +8,8 @@ from lmapps.correct.passage import Passage
 from lmapps.correct.propose.candidates import Candidates
 from lmapps.correct.propose.language import Language
 from lmapps.correct.propose.lexicon import ZIPF_STEP
-from lmapps.decode.lattice import LOWEST_SCORE, Arcs, best_paths, line_scores
+from lmapps.decode.lattice import Arcs, best_paths, sequence_scores
+from lmapps.lm.scorer import LOG_PROB_FLOOR
 from lmapps.support.arrays import Floats, Ints, ranges
 from lmapps.text.vocabulary import END, NO_WORD, START, UNKNOWN
 from lmapps.text.words import NUMBER
@@ -34,7 +35,7 @@ class Context:
     def __init__(self, language: Language, passage: Passage, words: Ints) -> None:
         self.language, self.model = language, language.model
         self.reach = self.model.order - 1
-        self.unknown_log_prob = line_scores(self.model, np.array([[UNKNOWN]]))[0, 0]
+        self.unknown_log_prob = sequence_scores(self.model, np.array([[UNKNOWN]]))[0, 0]
         self.places = np.arange(len(passage)) + 2 * passage.sentences + 1 + self.reach
         self.ids = np.full(self.places[-1] + 3 + self.reach, NO_WORD, np.int32)
         firsts = self.places[passage.opens_sentence]
@@ -45,7 +46,7 @@ class Context:
         self.ids[self.places[passage.is_number]] = self.model.vocabulary.ids([NUMBER], UNKNOWN)
         self.extras = np.zeros(len(self.ids))
         self.extras[self.places] = self._extras(words) * ~passage.is_number
-        scores = np.maximum(self.model.stream_log_probs(self.ids), LOWEST_SCORE)
+        scores = np.maximum(self.model.stream_log_probs(self.ids), LOG_PROB_FLOOR)
         self._scores_before = np.append(0, np.cumsum(scores + self.extras))
         self._extras_before = np.append(0, np.cumsum(self.extras))
         # What each place shows to a word on its right, and to a word on its left.
@@ -119,7 +120,7 @@ class Context:
         pairs = np.flatnonzero(is_pair)
         lines[pairs, : reach + 1] = lines[pairs, 1 : reach + 2]
         lines[pairs, reach + 1] = words[pairs, 1]
-        scores = line_scores(self.model, lines)
+        scores = sequence_scores(self.model, lines)
         own = scores[:, reach + 1] + np.where(is_pair, scores[:, reach], 0) + extras
         return Fit(own, scores[:, reach + 2 :].sum(axis=1))
 

@@ -10,7 +10,7 @@ from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.passage import Case, Gap, Passage
 from lmapps.correct.propose.language import Language
 from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon, Partner
-from lmapps.support.arrays import Array, Floats, Ints, offsets, run_starts
+from lmapps.support.arrays import Array, Floats, Ints, offsets, recurrences, run_starts
 from lmapps.text.vocabulary import NO_WORD
 
 Features = dict[str, Array]
@@ -104,12 +104,6 @@ def around(values: Array, positions: Ints, reach: int, passage: Passage | None =
     totals = offsets(values)
     means: Floats = (totals[high] - totals[low] - values[positions]) / (high - low + reach / 10)
     return means
-
-
-def _recurrences(ids: Ints, wanted: Ints, positions: Ints, reach: int) -> Ints:
-    keys = np.sort((ids.astype(np.int64) << 32) + np.arange(len(ids)))
-    centres = (wanted.astype(np.int64) << 32) + positions
-    return keys.searchsorted(centres + reach) - keys.searchsorted(centres - reach)
 
 
 def _other_uses(types: Ints, positions: Ints) -> Ints:
@@ -208,6 +202,8 @@ def general_features(
             "is_stray": candidates.partner_kinds == Partner.STRAY,
             "first_length": passage.ends[firsts] - passage.starts[firsts],
         }
+    windows = [(DOCUMENT, DOCUMENT), (NEAR, NEAR)]
+    elsewhere, close_by = recurrences(words, last_words, firsts, windows)
     return (
         scanning
         | by_pair(_SHAPE, _shape, pairs, places)
@@ -242,8 +238,8 @@ def general_features(
             "before": _GAP_KINDS[passage.gaps[firsts]],
             "after": _GAP_KINDS[passage.gaps[lasts + 1]],
             "typed_again": _other_uses(passage.type_ids, firsts),
-            "meant_elsewhere": _recurrences(words, last_words, firsts, DOCUMENT),
-            "meant_close_by": _recurrences(words, last_words, firsts, NEAR),
+            "meant_elsewhere": elsewhere,
+            "meant_close_by": close_by,
             "words_around": np.full(len(firsts), min(len(passage), DOCUMENT)),
             "typos_near": around(is_typo, firsts, NEAR),
             "typos_far": around(is_typo, firsts, FAR),

@@ -6,12 +6,12 @@ import numpy as np
 
 from lmapps.lm.arpa.reader import LOG_ZERO
 from lmapps.lm.store.table import NgramTable
-from lmapps.lm.store.trie import chunks
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.kernels import inline, kernel
 from lmapps.support.memory import release
 from lmapps.support.output import PathLike, text_output
 from lmapps.support.progress import track
+from lmapps.support.scratch import pieces
 from lmapps.support.threads import parallel_map
 from lmapps.text.vocabulary import Vocabulary
 
@@ -39,7 +39,7 @@ def write_arpa(vocabulary: Vocabulary, table: NgramTable, path: PathLike) -> Non
             file.write(b"ngram %d=%d\n" % (order, size))
         for order in range(1, trie.order + 1):
             file.write(b"\n\\%d-grams:\n" % order)
-            parts = list(chunks(trie.level(order)))
+            parts = list(pieces(trie.level(order)))
             texts = parallel_map(partial(lines, order), parts)
             for text in track(texts, f"writing {order}-grams", len(parts)):
                 file.write(text.data)

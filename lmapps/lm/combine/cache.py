@@ -7,7 +7,7 @@ import numpy as np
 
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.combine.mixing import fit_weights
-from lmapps.support.arrays import Floats, Ints, exp10, log10
+from lmapps.support.arrays import Floats, Ints, exp10, log10, recurrences
 from lmapps.text.sources import Text
 from lmapps.text.vocabulary import NO_WORD, START
 
@@ -89,10 +89,4 @@ def _pairs(first: Ints, second: Ints) -> Ints:
 
 def _recent_repeats(values: Ints, windows: Iterable[int]) -> Iterator[Ints]:
     """For each window, count each value's occurrences among that many values before it."""
-    keys = (values.astype(np.int64) << 32) + np.arange(len(values))
-    sorting = keys.argsort()
-    keys = keys[sorting]
-    for window in windows:
-        counts = np.empty(len(values), np.int64)
-        counts[sorting] = np.arange(len(values)) - keys.searchsorted(keys - window)
-        yield counts
+    return recurrences(values, values, np.arange(len(values)), [(size, 0) for size in windows])

@@ -10,11 +10,11 @@ from lmapps.lm.combine.interpolation import Interpolation
 from lmapps.lm.count.counting import trie_of
 from lmapps.lm.model import NgramModel
 from lmapps.lm.store.table import NgramTable
-from lmapps.lm.store.trie import chunks
 from lmapps.lm.stored import StoredModel
 from lmapps.support.arrays import Floats
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track
+from lmapps.support.scratch import pieces
 from lmapps.support.threads import parallel_each
 from lmapps.text.sources import Text
 from lmapps.text.vocabulary import START
@@ -78,7 +78,7 @@ def merged(mixture: Interpolation) -> StoredModel:
         log_probs[rows] = mixture.log_probs(ngrams[:, :-1], ngrams[:, -1])
 
     for order in track(range(1, trie.order + 1), "mixing", trie.order):
-        parallel_each(partial(fill, order), chunks(trie.level(order)))
+        parallel_each(partial(fill, order), pieces(trie.level(order)))
     log_probs[START] = -np.inf
     table = NgramTable.normalized(trie, log_probs)
     return NgramModel(

@@ -57,9 +57,9 @@ class CountLists:
         """Total the records, with each word's id replaced. Missing lower orders are derived."""
         order, space = self.order, self.space
 
-        def read(lines: slice) -> Records:
-            ngrams = self._ngrams[lines.start * order : lines.stop * order].reshape(-1, order)
-            return Records(new_ids[ngrams], self._counts[lines])
+        def read(rows: slice) -> Records:
+            ngrams = self._ngrams[rows.start * order : rows.stop * order].reshape(-1, order)
+            return Records(new_ids[ngrams], self._counts[rows])
 
         source = Source(len(self._counts), read, self._total)
         trie, counts = count_in_shards(source, words, order, space, counter)

@@ -11,7 +11,7 @@ from lmapps.lm.count.counting import count_ngrams
 from lmapps.lm.store.trie import MAX_ROWS, Finder, Trie
 from lmapps.support.arrays import Flags, Ints
 from lmapps.support.errors import InputError
-from lmapps.support.scratch import Long, Workspace, pieces
+from lmapps.support.scratch import Sliceable, Workspace, pieces
 from lmapps.support.threads import parallel_each, parallel_map
 from lmapps.text.vocabulary import END, START, UNKNOWN
 
@@ -21,7 +21,7 @@ class NgramCounts:
     """Every prefix and every suffix of a counted n-gram is counted too."""
 
     trie: Trie
-    counts: Long
+    counts: Sliceable
     sentence_markers: bool = True
     open_vocabulary: bool = True
     """Whether `<unk>` is one of the words that a model predicts."""
@@ -45,7 +45,7 @@ class NgramCounts:
         return flags
 
     @cached_property
-    def suffixes(self) -> Long:
+    def suffixes(self) -> Sliceable:
         """For each row above the unigrams, the row of that n-gram less its first word."""
         trie = self.trie
         suffixes = self.space.array(len(trie), trie.first_child.dtype)
@@ -63,7 +63,7 @@ class NgramCounts:
                 del find  # before the next is loaded
         return suffixes
 
-    def continuation_counts(self) -> Long:
+    def continuation_counts(self) -> Sliceable:
         """Replace each count below the top order by the number of distinct words seen before it.
 
         Nothing can precede `<s>`, so n-grams that begin with it keep their counts. Without
@@ -88,13 +88,13 @@ class NgramCounts:
         parallel_each(adjust, range(1, trie.order + 1), threads=2)
         return adjusted
 
-    def at_order(self, order: int, counts: Long | None = None) -> Iterator[Ints]:
+    def at_order(self, order: int, counts: Sliceable | None = None) -> Iterator[Ints]:
         """Yield one order's counts in pieces, less the `<s>` unigram, which is never predicted."""
         counts = self.counts if counts is None else counts
         for rows in pieces(self.trie.level(order)):
             yield counts[rows][self.predicted[rows]] if order == 1 else counts[rows]
 
-    def counts_of_counts(self, order: int, up_to: int, counts: Long | None = None) -> Ints:
+    def counts_of_counts(self, order: int, up_to: int, counts: Sliceable | None = None) -> Ints:
         """Return how many n-grams occur r times, indexed by r."""
         totals = np.zeros(up_to + 1, np.int64)
         for piece in self.at_order(order, counts):

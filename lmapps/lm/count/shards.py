@@ -15,9 +15,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from lmapps.lm.count.counting import count_ngrams
 from lmapps.lm.store.trie import Trie
-from lmapps.support.arrays import Ints, distinct_lines, offsets
+from lmapps.support.arrays import Ints, distinct_rows, offsets
 from lmapps.support.progress import track
-from lmapps.support.scratch import Column, Long, Workspace, pieces
+from lmapps.support.scratch import Column, Sliceable, Workspace, pieces
 from lmapps.support.threads import parallel_map, slices
 from lmapps.text.vocabulary import START
 
@@ -27,7 +27,7 @@ _SAMPLES_A_SHARD = 64
 
 
 class Records(NamedTuple):
-    """N-grams, a line each. One that is shorter than the order stops at START."""
+    """N-grams, a row each. One that is shorter than the order stops at START."""
 
     ngrams: Ints
     counts: Ints | None = None
@@ -40,8 +40,8 @@ class Records(NamedTuple):
         keys: Ints = first.astype(np.int64) << 32 | second
         return keys
 
-    def part(self, lines: slice | Ints) -> "Records":
-        return Records(self.ngrams[lines], None if self.counts is None else self.counts[lines])
+    def part(self, rows: slice | Ints) -> "Records":
+        return Records(self.ngrams[rows], None if self.counts is None else self.counts[rows])
 
     def weights(self) -> Ints:
         return np.ones(len(self.ngrams), np.int64) if self.counts is None else self.counts
@@ -54,7 +54,7 @@ class Records(NamedTuple):
         return cls(ngrams, np.concatenate([part.weights() for part in parts]))
 
     def distinct(self) -> "Records":
-        firsts, copies = distinct_lines(self.ngrams)
+        firsts, copies = distinct_rows(self.ngrams)
         counts = np.zeros(len(firsts), np.int64)
         np.add.at(counts, copies, self.weights())
         return Records(self.ngrams[firsts], counts)
@@ -69,7 +69,7 @@ class Source(NamedTuple):
     """No count can exceed this."""
 
     @classmethod
-    def of_stream(cls, ids: Long, order: int, markers: bool) -> "Source":
+    def of_stream(cls, ids: Sliceable, order: int, markers: bool) -> "Source":
         def read(places: slice) -> Records:
             length = places.stop - places.start
             words = ids[places.start : places.stop + order - 1]
@@ -143,14 +143,15 @@ def count_here(plan: Plan, source: Source, space: Workspace) -> Iterator[Counted
     ngrams, counts = space.column(np.int32), space.column(np.int64)
     places: dict[int, list[tuple[slice, int, slice | None]]] = {}
     for dealt in parallel_map(plan.deal, plan.blocks(source), _THREADS):
-        for shard, (lines, amounts) in dealt:
-            where = None if amounts is None else counts.append(amounts)
-            places.setdefault(shard, []).append((ngrams.append(lines), lines.shape[1], where))
+        for shard, records in dealt:
+            ngrams_at, order = ngrams.append(records.ngrams), records.ngrams.shape[1]
+            counts_at = None if records.counts is None else counts.append(records.counts)
+            places.setdefault(shard, []).append((ngrams_at, order, counts_at))
 
     def count(shard: int) -> Counted:
         return plan.count(
-            Records(ngrams[lines].reshape(-1, order), where and counts[where])
-            for lines, order, where in places[shard]
+            Records(ngrams[ngrams_at].reshape(-1, order), counts_at and counts[counts_at])
+            for ngrams_at, order, counts_at in places[shard]
         )
 
     yield from parallel_map(count, sorted(places), _THREADS)
@@ -158,7 +159,7 @@ def count_here(plan: Plan, source: Source, space: Workspace) -> Iterator[Counted
 
 def count_in_shards(
     source: Source, words: int, order: int, space: Workspace, counter: Counter = count_here
-) -> tuple[Trie, Long]:
+) -> tuple[Trie, Sliceable]:
     """Return the trie of the records and their prefixes, and each row's total count."""
     plan = Plan.of(source, order, space)
     count_type: Any = np.int32 if source.total <= np.iinfo(np.int32).max else np.int64

@@ -14,7 +14,7 @@ from lmapps.lm.sampling import most_probable
 from lmapps.lm.store.trie import MAX_ORDER
 from lmapps.lm.stored import StoredModel, vocabulary_in
 from lmapps.support.archive import Archive
-from lmapps.support.arrays import Array, Floats, Ints, distinct_lines
+from lmapps.support.arrays import Array, Floats, Ints, distinct_rows
 from lmapps.support.errors import InputError
 from lmapps.support.threads import one_blas_thread, parallel_map, slices
 from lmapps.text.sources import Text
@@ -62,7 +62,7 @@ class NeuralModel(StoredModel):
         if len(places):
             # Rival readings of one text share most of their n-grams.
             ngrams = ngrams_of(ids, places, self.order)
-            firsts, copies = distinct_lines(ngrams)
+            firsts, copies = distinct_rows(ngrams)
             size = max(_LOGITS_AT_A_TIME // len(self._groups[0][0]), 16)
             batches = (ngrams[firsts[each]] for each in slices(0, len(firsts), size))
             with one_blas_thread:

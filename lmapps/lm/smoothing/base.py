@@ -13,7 +13,7 @@ from lmapps.lm.store.table import backoff_weights
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track
-from lmapps.support.scratch import Long
+from lmapps.support.scratch import Sliceable
 from lmapps.support.threads import parallel_each
 
 Estimate = tuple[Floats, Floats]
@@ -109,7 +109,7 @@ class Smoother(ABC):
     @abstractmethod
     def estimate(self, block: Block) -> Estimate: ...
 
-    def estimates(self) -> tuple[Long, Long]:
+    def estimates(self) -> tuple[Sliceable, Sliceable]:
         """Return every row's probability, and the backoff weight of those below the top order."""
         trie, space, is_flat = self.ngrams.trie, self.ngrams.space, self.backs_off_to_uniform
         probabilities = space.array(len(trie), np.float32, is_flat / self.vocabulary_size)

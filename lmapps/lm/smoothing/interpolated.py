@@ -9,7 +9,7 @@ from lmapps.lm.smoothing.base import Block, Estimate, Settings, Smoother
 from lmapps.lm.store.lookup import NO_ROW
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
-from lmapps.support.scratch import Long
+from lmapps.support.scratch import Sliceable
 from lmapps.text.vocabulary import START
 
 BUCKETS = 64
@@ -86,7 +86,7 @@ class Interpolated(Smoother):
         trie, space = self.ngrams.trie, self.ngrams.space
         rows, predicted = np.array(trie.walk(ids, space)), np.flatnonzero(ids != START)
 
-        def at(values: Long, wanted: Ints) -> Ints:
+        def at(values: Sliceable, wanted: Ints) -> Ints:
             places, items = np.maximum(wanted, 0).ravel(), slice(0, wanted.size)
             found = space.gathered(values, slice(0, len(values)), places, items)(items)
             return np.where(wanted == NO_ROW, 0, found.reshape(wanted.shape))

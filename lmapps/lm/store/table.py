@@ -15,7 +15,7 @@ from lmapps.lm.store.lookup import NO_ROW, score_ids
 from lmapps.lm.store.trie import Trie
 from lmapps.support.arrays import Array, Floats, Ints, checked, exp10, log10, read_only
 from lmapps.support.instructions import addresses
-from lmapps.support.scratch import Long, finished, pieces
+from lmapps.support.scratch import Sliceable, finished, pieces
 from lmapps.support.threads import parallel_each, parallel_map, slices
 from lmapps.text.vocabulary import NO_WORD, START
 
@@ -39,11 +39,13 @@ class NgramTable:
         return cls(trie, read_only(log_probs.view()), read_only(backoffs.view()))
 
     @classmethod
-    def of_probabilities(cls, trie: Trie, probabilities: Long, backoffs: Long) -> "NgramTable":
+    def of_probabilities(
+        cls, trie: Trie, probabilities: Sliceable, backoffs: Sliceable
+    ) -> "NgramTable":
         """Take over plain probabilities and weights, which may be on disk."""
         trie = trie.finished()
 
-        def take_logs(values: Long, rows: slice) -> None:
+        def take_logs(values: Sliceable, rows: slice) -> None:
             values[rows] = log10(values[rows])
 
         for values in (probabilities, backoffs):
@@ -104,7 +106,7 @@ class NgramTable:
         return score_ids(self.addresses, np.require(ids, np.int32, ("C", "W")))
 
     def last_word_scores(self, ngrams: Ints) -> Floats:
-        """Return log10 P(last word | the others) for each line of a matrix."""
+        """Return log10 P(last word | the others) for each n-gram of a matrix."""
         return self.scores(padded(ngrams).ravel())[ngrams.shape[1] :: ngrams.shape[1] + 1]
 
     def distribution(self, context: Ints) -> Floats:
@@ -127,7 +129,7 @@ class NgramTable:
 
 
 def padded(ngrams: Ints) -> Ints:
-    """Put NO_WORD before each line, so that the lines can be scored as one stream."""
+    """Put NO_WORD before each n-gram of a matrix, so that they can be scored as one stream."""
     matrix = np.full((len(ngrams), ngrams.shape[1] + 1), NO_WORD, np.int32)
     matrix[:, 1:] = ngrams
     return matrix

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from lmapps.support.arrays import (
 )
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
-from lmapps.support.scratch import Long, Workspace, finished
+from lmapps.support.scratch import Sliceable, Workspace, finished
 from lmapps.support.threads import parallel_map, slices
 from lmapps.text.vocabulary import SPECIAL_WORDS, START
 
@@ -46,13 +46,13 @@ class Trie:
     """A row below the top order is continued by `first_child[row] : first_child[row + 1]`."""
 
     @classmethod
-    def of(cls, bounds: Ints, words: Long, fanouts: Ints) -> "Trie":
+    def of(cls, bounds: Ints, words: Ints, fanouts: Ints) -> "Trie":
         """Build from the number of children of each row below the top order."""
         return cls.in_workspace(bounds, words.astype(np.int32, copy=False), [fanouts]).finished()
 
     @classmethod
     def in_workspace(
-        cls, bounds: Ints, words: Long, fanouts: Iterable[Ints], space: Workspace | None = None
+        cls, bounds: Ints, words: Sliceable, fanouts: Iterable[Ints], space: Workspace | None = None
     ) -> "Trie":
         """Like `of`, with the numbers of children in pieces, and no limit on the rows."""
         row_type: Any = np.int32 if bounds[-1] <= MAX_ROWS else np.int64
@@ -62,7 +62,7 @@ class Trie:
             totals = np.cumsum(piece, dtype=row_type)
             totals += first_child[at - 1]
             first_child[at : (at := at + len(piece))] = totals
-        return cls(read_only(bounds), words, first_child)
+        return cls(read_only(bounds), cast(Ints, words), cast(Ints, first_child))
 
     def finished(self) -> "Trie":
         """Return a trie that the kernels can search."""
@@ -152,7 +152,7 @@ class Trie:
         """Yield the runs of parents of all lower orders, from the unigrams up."""
         return (each for lower in range(1, order) for each in self.families(self.level(lower)))
 
-    def child_totals(self, values: Long, parents: slice) -> Ints:
+    def child_totals(self, values: Sliceable, parents: slice) -> Ints:
         """Return the sum of whole numbers over each parent's children."""
         edges = self.first_child[parents.start : parents.stop + 1]
         totals: Ints = np.diff(offsets(values[edges[0] : edges[-1]])[edges - edges[0]])
@@ -178,7 +178,7 @@ class Trie:
         return rows
 
     def find(self, ngrams: Ints) -> Ints:
-        """Return the row of each line of the matrix `ngrams`, or NO_ROW."""
+        """Return the row of each n-gram of a matrix, or NO_ROW."""
         rows = ngrams[:, 0]
         for words in ngrams.T[1:]:
             rows = self.child(rows, words)
@@ -222,7 +222,3 @@ class Trie:
             found = (find(parents, ids) for find in finders)
             rows.append(reduce(np.maximum, found, np.full(len(ids), NO_ROW, np.int32)))
         return rows
-
-
-def chunks(rows: slice) -> Iterator[slice]:
-    return slices(rows.start, rows.stop, ROWS_AT_A_TIME)

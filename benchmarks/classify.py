@@ -14,7 +14,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from benchmarks.timing import LMAPPS, heading, process, row
+from benchmarks.support.timing import LMAPPS, heading, process, row
 from lmapps import LanguageModelClassifier
 from lmapps.metrics.calibration import calibration_error
 from lmapps.text.files import TextFile

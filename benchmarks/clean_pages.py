@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 from rapidfuzz.distance import Indel
 
-from benchmarks.timing import heading, row
+from benchmarks.support.timing import heading, row
 from data import scans
 from data.misreading import typeset
 from data.packages import WORK

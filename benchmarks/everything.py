@@ -19,8 +19,8 @@ from nltk.lm.preprocessing import padded_everygram_pipeline
 import lmapps
 from benchmarks.classify import CHARACTER_SVM
 from benchmarks.rerank_speed import best_texts, plain_loop
-from benchmarks.sampled_text import write_sampled
-from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from benchmarks.support.sampled_text import write_sampled
+from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps.apps.spelling.measure.mistyping import mistyped
 
 SIZES = (500, 50_000, 500_000)  # words

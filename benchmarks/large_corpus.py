@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.sampled_text import write_sampled
-from benchmarks.timing import LMAPPS, heading, process, row
+from benchmarks.support.sampled_text import write_sampled
+from benchmarks.support.timing import LMAPPS, heading, process, row
 from lmapps import load
 
 OPTIONS = "--order", "5", "--tokenizer", "whitespace", "--prune", "0,1", "--memory", "2G"

@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.timing import heading, row
+from benchmarks.support.timing import heading, row
 from lmapps import CacheModel, NeuralModel, NgramModel, mix
 
 

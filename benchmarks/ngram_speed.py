@@ -9,7 +9,7 @@ import click
 import kenlm
 import numpy as np
 
-from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import NgramModel, load
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.text.splitting import split_corpus

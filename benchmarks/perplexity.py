@@ -7,7 +7,7 @@ from pathlib import Path
 import kenlm
 import numpy as np
 
-from benchmarks.timing import heading, row
+from benchmarks.support.timing import heading, row
 from lmapps import CacheModel, NgramModel
 from lmapps.text.files import TextFile
 

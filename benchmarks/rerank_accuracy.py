@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks.timing import heading, row
+from benchmarks.support.timing import heading, row
 from data.labelled import Record
 from lmapps import NgramModel, Reranker, SpellCorrector
 from lmapps.apps.rerank.errors import Report

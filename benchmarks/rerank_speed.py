@@ -11,7 +11,7 @@ from pathlib import Path
 import kenlm
 
 from benchmarks.rerank_accuracy import printed_lines, texts
-from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import NgramModel, Reranker, SpellCorrector
 from lmapps.apps.rerank.readers import read_lists
 from lmapps.text.files import TextFile

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import heading, row
+from benchmarks.support.timing import heading, row
 from data.labelled import gold_spans, read_records, scores, show_calibration
 from lmapps import SpellCorrector
 from lmapps.apps.spelling.measure.scoring import respellings, words

@@ -12,7 +12,7 @@ import click
 import jamspell
 from symspellpy import SymSpell, Verbosity
 
-from benchmarks.timing import LMAPPS, best_seconds, heading, process, row
+from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import SpellCorrector
 from lmapps.apps.spelling.measure.scoring import WORD
 

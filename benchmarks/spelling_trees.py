@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.timing import LMAPPS, heading, process, row
+from benchmarks.support.timing import LMAPPS, heading, process, row
 from lmapps.apps.spelling.measure.scoring import words
 
 CHECK = (*LMAPPS, "spellfix", "--check")

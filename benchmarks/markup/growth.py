@@ -1,6 +1,6 @@
-"""Time the reading of markup that never closes: python -m benchmarks.spelling_growth"""
+"""Time the reading of markup that never closes: python -m benchmarks.markup.growth"""
 
-from benchmarks.timing import best_seconds, heading, row
+from benchmarks.support.timing import best_seconds, heading, row
 from lmapps.apps.spelling.prose.pieces import pieces
 
 COUNT = 2000

@@ -1,6 +1,6 @@
 """How much of a project's prose spellfix reads, against an independent renderer.
 
-    python -m benchmarks.spelling_coverage TREES
+    python -m benchmarks.markup.coverage TREES
 
 TREES is a folder with one project in each subfolder. Each file is rendered alone to HTML, by
 asciidoctor or pandoc. Its prose is the text and the `alt` attributes, without code and maths, and
@@ -24,7 +24,7 @@ from html.parser import HTMLParser
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.timing import heading, row
+from benchmarks.support.timing import heading, row
 from lmapps.apps.spelling.prose.markup import prose_view
 from lmapps.correct.protect import FILLER
 

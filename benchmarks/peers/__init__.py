@@ -1,0 +1,1 @@
+"""Other programs at their best settings. The scripts import no lmapps, as they are timed whole."""

@@ -32,6 +32,8 @@ class Settings:
     """A stream of text that was not counted."""
     sample: Ints | None = None
     """A stream of text that was."""
+    vocabulary_size: int | None = None
+    """V, if the counts do not have one unigram for each word."""
 
     def check(self, order: int) -> None:
         if self.alpha is not None and not 0 < self.alpha < float("inf"):
@@ -103,19 +105,19 @@ class Smoother(ABC):
     def __init__(self, ngrams: NgramCounts, settings: Settings) -> None:
         self.ngrams = ngrams
         self.counts = ngrams.counts
-        self.vocabulary_size = int(ngrams.predicted.sum())
+        self.vocabulary_size = settings.vocabulary_size or int(ngrams.predicted.sum())
         self.orders = range(1, ngrams.trie.order + 1)
 
     @abstractmethod
     def estimate(self, block: Block) -> Estimate: ...
 
-    def estimates(self) -> tuple[Sliceable, Sliceable]:
+    def estimates(self, unigrams: Floats | None = None) -> tuple[Sliceable, Sliceable]:
         """Return every row's probability, and the backoff weight of those below the top order."""
         trie, space, is_flat = self.ngrams.trie, self.ngrams.space, self.backs_off_to_uniform
         probabilities = space.array(len(trie), np.float32, is_flat / self.vocabulary_size)
         backoffs = space.array(len(trie.first_child) - 1, np.float32, is_flat)
         suffixes = trie.words if is_flat else self.ngrams.suffixes
-        probabilities[trie.level(1)] = self._unigrams()
+        probabilities[trie.level(1)] = self._unigrams() if unigrams is None else unigrams
 
         def estimate_family(order: int, lower: Callable[[slice], Floats], parents: slice) -> None:
             rows, fanouts = trie.children(parents), trie.fanouts(parents)
@@ -138,14 +140,20 @@ class Smoother(ABC):
             del lower  # before the next order's is loaded
         return probabilities, backoffs
 
+    def estimate_unigrams(self, counts: Ints, lower: Floats, types: Ints) -> Estimate:
+        """Estimate the seen words of one or more models, which have seen `types` words each."""
+        if self.backs_off_to_uniform and len(self.orders) > 1:
+            return lower, np.ones(len(types))
+        totals = np.add.reduceat(counts, np.cumsum(types) - types, dtype=np.float64)
+        return self.estimate(Block(1, counts, lower, types, totals.astype(np.int64)))
+
     def _unigrams(self) -> Floats:
         trie, predicted, uniform = self.ngrams.trie, self.ngrams.predicted, 1 / self.vocabulary_size
         probabilities, counts = predicted * np.float32(uniform), self.counts[trie.level(1)]
         seen = np.flatnonzero(predicted & (counts > 0))
-        if len(seen) and (trie.order == 1 or not self.backs_off_to_uniform):
-            counts, lower = counts[seen], np.full(len(seen), uniform)
-            block = Block(1, counts, lower, np.array([len(seen)]), counts.sum(keepdims=True))
-            seen_probabilities, backoff = self.estimate(block)
+        if len(seen):
+            lower, types = np.full(len(seen), uniform), np.array([len(seen)])
+            seen_probabilities, backoff = self.estimate_unigrams(counts[seen], lower, types)
             probabilities *= backoff
             probabilities[seen] = seen_probabilities
         return probabilities

@@ -32,7 +32,10 @@ class AbsoluteDiscounting(Smoother):
         return np.full(4, n[1] / (n[1] + 2 * n[2]) if n[1] and n[2] else FALLBACK_DISCOUNTS[1])
 
     def discounted(self, block: Block) -> Floats:
-        return block.counts - self.discounts[block.order].take(block.counts, mode="clip")
+        counts, discounts = block.counts, self.discounts[block.order]
+        if counts.dtype.kind == "f":  # weighted counts: a part of an occurrence loses a part of D
+            return counts - np.minimum(counts, 1.0) * discounts[1:2]
+        return counts - discounts.take(counts, mode="clip")
 
     def estimate(self, block: Block) -> Estimate:
         return block.interpolate(self.discounted(block), block.totals)

@@ -115,10 +115,7 @@ def main(target, *options):
     # numba cannot compile instrumented functions, so only the plain-Python parsers are watched.
     watched = ["lmapps.evaluation", "lmapps.apps.rerank", "lmapps.apps.spelling.prose.markup"]
     watched += [
-        *(
-            f"lmapps.apps.classify.{name}"
-            for name in ("datasets", "tables", "rows", "columns", "labels")
-        ),
+        "lmapps.apps.classify.readers",
         "lmapps.text.files",
         "lmapps.text.layout",
     ]

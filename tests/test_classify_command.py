@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from lmapps import InputError
-from lmapps.apps.classify.columns import Columns
-from lmapps.apps.classify.datasets import examples
+from lmapps.apps.classify.readers.columns import Columns
+from lmapps.apps.classify.readers.datasets import examples
 from lmapps.text.files import TextFile
 from tests.test_classifier import LABELS, TEXTS
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from lmapps import InputError, LanguageModelClassifier
-from lmapps.apps.classify.columns import Columns
-from lmapps.apps.classify.datasets import examples
-from lmapps.apps.classify.labels import checked_labels
+from lmapps.apps.classify.readers.columns import Columns
+from lmapps.apps.classify.readers.datasets import examples
+from lmapps.apps.classify.readers.labels import checked_labels
 from lmapps.text.files import TextFile
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from sklearn import metrics
 
 from lmapps import console
-from lmapps.apps.classify.columns import Example
-from lmapps.apps.classify.labels import label_name
+from lmapps.apps.classify.readers.columns import Example
+from lmapps.apps.classify.readers.labels import label_name
 from lmapps.support.errors import InputError
 
 _WIDEST_MATRIX = 25

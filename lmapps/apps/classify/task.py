@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lmapps.apps.classify.columns import Columns, Example
-from lmapps.apps.classify.datasets import examples
 from lmapps.apps.classify.fitting import held_out, log_priors
-from lmapps.apps.classify.labels import checked_labels, label_name, names_among
+from lmapps.apps.classify.readers.columns import Columns, Example
+from lmapps.apps.classify.readers.datasets import examples
+from lmapps.apps.classify.readers.labels import checked_labels, label_name, names_among
 from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.training import Training
 from lmapps.metrics.bootstrap import ratio_interval

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from lmapps.apps.classify.columns import Columns, Example, Places, place, plain, tidy
-from lmapps.apps.classify.rows import TAB, Row, cells_of, rows
+from lmapps.apps.classify.readers.columns import Columns, Example, Places, place, plain, tidy
+from lmapps.apps.classify.readers.rows import TAB, Row, cells_of, rows
 from lmapps.text.files import BYTE_ORDER_MARK, TextFile
 
 _DELIMITERS = ",;\t|"

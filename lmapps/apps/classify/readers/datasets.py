@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lmapps.apps.classify.columns import Columns, Example, Places, tidy
-from lmapps.apps.classify.tables import looks_like_table, table_examples
+from lmapps.apps.classify.readers.columns import Columns, Example, Places, tidy
+from lmapps.apps.classify.readers.tables import looks_like_table, table_examples
 from lmapps.support.errors import InputError
 from lmapps.text.files import BYTE_ORDER_MARK, TextFile
 from lmapps.text.sources import files_below

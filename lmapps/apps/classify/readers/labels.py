@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from lmapps.apps.classify.columns import Example
+from lmapps.apps.classify.readers.columns import Example
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 

@@ -49,7 +49,7 @@ def main() -> None:
     )
     parts = " ".join(f"{part}.lm" for part in ("sphinx", *PARTS, "words"))
     lmapps(f"mix {parts} --heldout heldout.sample -o english.lm")
-    pack(load(WORK / "english.lm"), FOLDER / "model.packed")
+    pack(load(WORK / "english.lm").archive(), FOLDER / "model.packed")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import pytest
 import lmapps
 from lmapps import NgramModel
 from lmapps.lm import builtin
+from lmapps.lm.model import english
 from lmapps.support.kernels import kernel
 
 SOURCES = {
@@ -150,7 +151,7 @@ for module in sys.argv[1:]:
 
 @pytest.fixture
 def model_cache(tmp_path, monkeypatch):
-    builtin.pack(NgramModel.train("The cat sat. The dog ran."), tmp_path / "model.packed")
+    builtin.pack(NgramModel.train("The cat sat. The dog ran.").archive(), tmp_path / "model.packed")
     monkeypatch.setattr(builtin, "FOLDER", tmp_path)
     monkeypatch.setattr(builtin, "user_cache_path", lambda name: tmp_path / "cache")
     return tmp_path / "cache"
@@ -158,7 +159,7 @@ def model_cache(tmp_path, monkeypatch):
 
 def fresh_model():
     """Return a score, and whether the cache supplied the model."""
-    model = builtin.english.__wrapped__()
+    model = english.__wrapped__()
     return model.score("The cat ran."), model.origin is not None
 
 

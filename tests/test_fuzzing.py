@@ -92,7 +92,7 @@ def test_a_saved_file_that_lies_under_a_good_checksum_never_crashes(kind):
     path, rng = folder() / f"m.{kind}", random.Random(kind)
     if make:
         make().save(path)
-    sound, statuses = Archive.open(path, read_header(path)[0]["kind"]), set()
+    sound, statuses = Archive.open(path, read_header(path)[0].kind), set()
     for _ in range(2 * ROUNDS):
         settings, arrays = sound.settings, sound.arrays
         if rng.random() < 0.4:

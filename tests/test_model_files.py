@@ -190,10 +190,30 @@ def test_a_model_remembers_its_tokenizer(tmp_path):
         load(tmp_path / "m", tokenizer="words")
 
 
+def test_the_n_gram_class_opens_its_own_formats_and_names_the_others(tmp_path):
+    saved = Path(__file__).with_name("saved")
+    (tmp_path / "m.arpa").write_text(ARPA)
+    assert NgramModel.load(tmp_path / "m.arpa").score("a b") == pytest.approx(-0.6)
+    assert NgramModel.load("english") is NgramModel.english() is load("english")
+    for name, message in (("version1.mixture", "is a mixed model"), ("kenlm.binary", "KenLM")):
+        with pytest.raises(InputError, match=message):
+            NgramModel.load(saved / name)
+    with pytest.raises(InputError, match="its own tokenizer"):
+        load("english", tokenizer="char")
+
+
+@pytest.mark.parametrize("wrong", [{"smoothing": 3}, {"sentence_markers": "no"}, {"tokenizer": []}])
+def test_a_setting_of_the_wrong_type_is_damage(wrong, tmp_path):
+    saved = train().archive()
+    Archive(saved.kind, saved.settings | wrong, saved.arrays).save(tmp_path / "m")
+    with pytest.raises(InputError, match="damaged"):
+        load(tmp_path / "m")
+
+
 def test_packing_rounds_scores_but_keeps_the_sums(tmp_path):
     model = train(random.Random(0).sample(LINES, 200), 4)
-    pack(model, tmp_path / "p")
-    unpacked = unpack(tmp_path / "p")
+    pack(model.archive(), tmp_path / "p")
+    unpacked = NgramModel.from_archive(unpack(tmp_path / "p"))
     assert_sums_to_one(unpacked, LINES)
     assert unpacked.perplexity(LINES) == pytest.approx(model.perplexity(LINES), 0.003)
 

@@ -2,17 +2,14 @@
 
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
 from lmapps.english import FOLDER
-from lmapps.lm.model import NgramModel
-from lmapps.lm.store.table import NgramTable
+from lmapps.lm.store.table import MODEL_KIND, NgramTable
 from lmapps.lm.store.trie import Trie
 from lmapps.support.archive import Archive, read_header
 from lmapps.support.arrays import offsets
@@ -34,26 +31,20 @@ _UNPACKING_CODE = (
 _OTHER_COPIES_KEPT = 30 * 24 * 3600  # seconds; another installation may be using one
 
 
-class _BuiltIn(NgramModel):
-    def __reduce__(self) -> tuple[Any, ...]:
-        return english, ()  # every installation has it, wherever its cache may be
-
-
-@cache
-def english() -> NgramModel:
+def english_archive() -> Archive:
+    """Return the built-in model as if it had been saved as any other is."""
     packed = FOLDER / "model.packed"
     # Absent, damaged, or with no home folder to look in: unpack it again.
     with suppress(OSError, InputError, RuntimeError):
-        copy = _cached_copy(packed)
-        return _BuiltIn.from_archive(Archive.open(copy, NgramModel.kind), copy)
+        return Archive.open(_cached_copy(packed), MODEL_KIND)
     explain_first_run()
-    model = unpack(packed)
+    archive = unpack(packed)
     with suppress(OSError, InputError, RuntimeError):  # unwritable or full: work from memory
         copy = _cached_copy(packed)
         copy.parent.mkdir(parents=True, exist_ok=True)
         _remove_old_copies(copy.parent)
-        model.save(copy)
-    return model
+        archive.save(copy)
+    return archive
 
 
 def _cached_copy(packed: Path) -> Path:
@@ -70,9 +61,10 @@ def _remove_old_copies(folder: Path) -> None:
                 copy.unlink()
 
 
-def pack(model: NgramModel, path: PathLike) -> None:
+def pack(archive: Archive, path: PathLike) -> None:
     """Save rounded probabilities and the gaps between sibling words. Backoffs are left out."""
-    archive, trie = model.archive(), model.table.trie
+    table = NgramTable.from_arrays(archive.arrays, archive.arrays["bounds"][1])
+    trie = table.trie
     gaps = np.diff(trie.words, prepend=np.int32(0))
     eldest = trie.first_child[trie.first_child < len(trie)]
     gaps[eldest] = trie.words[eldest]
@@ -81,12 +73,12 @@ def pack(model: NgramModel, path: PathLike) -> None:
         "bounds": trie.bounds,
         "gaps": gaps,
         "fanouts": np.diff(trie.first_child),
-        "codes": np.rint(-_STEPS * model.table.log_probs).clip(0, _ZERO_CODE).astype(np.uint16),
+        "codes": np.rint(-_STEPS * table.log_probs).clip(0, _ZERO_CODE).astype(np.uint16),
     }
     Archive(PACKED_KIND, archive.settings, arrays).save(path, compress=True)
 
 
-def unpack(path: PathLike) -> NgramModel:
+def unpack(path: PathLike) -> Archive:
     packed = Archive.open(path, PACKED_KIND)
     bounds, fanouts, codes = (packed.arrays[name] for name in ("bounds", "fanouts", "codes"))
     families = np.append(bounds[1], fanouts)
@@ -97,4 +89,4 @@ def unpack(path: PathLike) -> NgramModel:
     log_probs = np.where(codes == _ZERO_CODE, -np.inf, codes / np.float32(-_STEPS))
     table = NgramTable.normalized(trie, log_probs)
     arrays = {"vocabulary": packed.arrays["vocabulary"], **table.arrays}
-    return _BuiltIn.from_archive(Archive(NgramModel.kind, packed.settings, arrays), path)
+    return Archive(MODEL_KIND, packed.settings, arrays)

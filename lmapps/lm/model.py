@@ -2,15 +2,24 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import Any, Self
+from functools import cache, cached_property
+from typing import Any, Self, cast
 
 import numpy as np
 
+from lmapps.lm.arpa.reader import read_arpa
 from lmapps.lm.base import checked_ids
+from lmapps.lm.builtin import english_archive
 from lmapps.lm.store.lookup import score_line, score_lines, score_tokens
-from lmapps.lm.store.table import NgramTable
-from lmapps.lm.stored import StoredModel, is_arpa_name, vocabulary_in
+from lmapps.lm.store.table import MODEL_KIND, NgramTable
+from lmapps.lm.stored import (
+    Format,
+    SavedSettings,
+    StoredModel,
+    format_of,
+    is_arpa_name,
+    vocabulary_in,
+)
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
@@ -19,7 +28,7 @@ from lmapps.support.kernels import bind
 from lmapps.support.output import PathLike
 from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
-from lmapps.text.vocabulary import Vocabulary
+from lmapps.text.vocabulary import END, Vocabulary
 
 
 class NgramModel(StoredModel):
@@ -30,7 +39,7 @@ class NgramModel(StoredModel):
     'dog'
     """
 
-    kind = "n-gram model"
+    kind = MODEL_KIND
 
     def __init__(
         self,
@@ -65,20 +74,25 @@ class NgramModel(StoredModel):
     @classmethod
     def load(
         cls, path: PathLike, tokenizer: str | None = None, normalize: str | None = None
-    ) -> "NgramModel":
-        """Open a saved model or an ARPA file. Only the latter needs to be told its tokenizer."""
-        from lmapps.lm.loading import load_stored
-
-        model = load_stored(path, tokenizer, normalize)
-        if not isinstance(model, NgramModel):
-            raise InputError(f"{path}: this is a {model.kind}; open it with lmapps.load")
-        return model
+    ) -> Self:
+        """Open a saved model, an ARPA file or `"english"`. Only ARPA needs a tokenizer named."""
+        match format_of(path):
+            case Format.BUILT_IN:
+                english()._check_tokenizer(path, tokenizer, normalize)
+                return cast(Self, english())
+            case Format.ARCHIVE:
+                return super().load(path, tokenizer, normalize)
+            case Format.KENLM:
+                raise InputError(f"{path}: a KenLM binary can only be scored; give its ARPA file")
+            case Format.ARPA:
+                text_tokenizer = Tokenizer.named(tokenizer or "whitespace", normalize)
+                vocabulary, table = read_arpa(path)
+                has_ends = bool(table.log_probs[END] > -np.inf)
+                return cls(vocabulary, table, text_tokenizer, "from ARPA", has_ends)
 
     @classmethod
     def english(cls) -> "NgramModel":
         """Return the built-in English model."""
-        from lmapps.lm.builtin import english
-
         return english()
 
     def save(self, path: PathLike) -> None:
@@ -97,15 +111,15 @@ class NgramModel(StoredModel):
         return {}, self.table.arrays
 
     @classmethod
-    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
-        settings, words = archive.settings, int(archive.arrays["bounds"][1])
+    def _restored(cls, archive: Archive) -> Self:
+        settings, words = archive.settings_as(SavedSettings), int(archive.arrays["bounds"][1])
         with ThreadPoolExecutor(1) as pool:  # the two take about as long
             indexing = pool.submit(vocabulary_in, archive)
             table = NgramTable.from_arrays(archive.arrays, words)
         if len(vocabulary := indexing.result()) != words:
             raise ValueError("vocabulary")
-        markers = bool(settings["sentence_markers"])
-        return cls(vocabulary, table, tokenizer, str(settings["smoothing"]), markers)
+        tokenizer = settings.text_tokenizer()
+        return cls(vocabulary, table, tokenizer, settings.smoothing, settings.sentence_markers)
 
     def stream_log_probs(self, ids: Ints) -> Floats:
         return self.table.scores(checked_ids(ids, self.table.trie.bounds[1]))
@@ -134,3 +148,13 @@ class NgramModel(StoredModel):
         # Copies, which stay as they are even if words are added to the vocabulary.
         copies = self.vocabulary.slots.copy(), self.vocabulary.spelling.copy()
         return np.append(self.table.addresses, addresses(*vars(self).setdefault("_index", copies)))
+
+
+class _BuiltIn(NgramModel):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return english, ()  # every installation has it, wherever its cache may be
+
+
+@cache
+def english() -> NgramModel:
+    return _BuiltIn.from_archive(english_archive(), "the built-in model")

@@ -2,15 +2,52 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from enum import Enum, auto
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import msgspec
+
 from lmapps.lm.base import LanguageModel
-from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive, Origin, damaged
+from lmapps.lm.builtin import ENGLISH
+from lmapps.support.archive import MAGIC, SIGNS_OF_DAMAGE, Archive, Origin, damaged
 from lmapps.support.arrays import Array
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import Vocabulary
+
+
+class Format(Enum):
+    BUILT_IN = auto()
+    ARCHIVE = auto()
+    KENLM = auto()
+    ARPA = auto()
+
+
+def format_of(path: PathLike) -> Format:
+    """Tell a model's format by its first bytes. What is not known is tried as ARPA."""
+    if path == ENGLISH:
+        return Format.BUILT_IN
+    if not Path(path).is_file():  # a pipe can be read only once, and only ARPA can come by one
+        return Format.ARPA
+    with Path(path).open("rb") as file:
+        start = file.read(len(MAGIC))
+    if start.startswith((b"blmt", b"Qblmt")):
+        raise InputError(f"{path}: this is an IRSTLM binary; convert it with compile-lm --text=yes")
+    return {MAGIC: Format.ARCHIVE, b"mmap lm ": Format.KENLM}.get(start, Format.ARPA)
+
+
+class SavedSettings(msgspec.Struct):
+    """What the file of every kind of model records."""
+
+    smoothing: str
+    tokenizer: str
+    normalize: str
+    sentence_markers: bool
+
+    def text_tokenizer(self) -> Tokenizer:
+        return Tokenizer.named(self.tokenizer, self.normalize)
 
 
 class StoredModel(LanguageModel):
@@ -25,7 +62,7 @@ class StoredModel(LanguageModel):
 
     @classmethod
     @abstractmethod
-    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
+    def _restored(cls, archive: Archive) -> Self:
         """Undo `_contents`. Raise ValueError if anything is amiss."""
 
     @abstractmethod
@@ -34,6 +71,22 @@ class StoredModel(LanguageModel):
     def description(self) -> dict[str, Any]:
         sizes = {"vocabulary": len(self.vocabulary), **self._sizes()}
         return {"order": self.order, **self._settings(), **sizes}
+
+    @classmethod
+    def load(
+        cls, path: PathLike, tokenizer: str | None = None, normalize: str | None = None
+    ) -> Self:
+        """Open a saved model of this kind. A tokenizer that is named must be the model's own."""
+        model = cls.from_archive(Archive.open(path, cls.kind), path)
+        model._check_tokenizer(path, tokenizer, normalize)
+        return model
+
+    def _check_tokenizer(self, path: PathLike, name: str | None, normalize: str | None) -> None:
+        own = self.tokenizer
+        if Tokenizer(name or own.name, normalize or own.normalize) != own:
+            raise InputError(
+                f"{path}: this model has its own tokenizer, {own}; do not name another"
+            )
 
     def save(self, path: PathLike) -> None:
         if is_arpa_name(path):
@@ -48,10 +101,7 @@ class StoredModel(LanguageModel):
     @classmethod
     def from_archive(cls, archive: Archive, path: PathLike = "the model") -> Self:
         try:
-            tokenizer = Tokenizer.named(
-                archive.settings["tokenizer"], archive.settings["normalize"]
-            )
-            model = cls._restored(archive, tokenizer)
+            model = cls._restored(archive)
         except SIGNS_OF_DAMAGE as error:
             raise damaged(path) from error
         model.origin = archive.origin
@@ -67,12 +117,9 @@ class StoredModel(LanguageModel):
         return self.from_archive, (self.archive(),)
 
     def _settings(self) -> dict[str, Any]:
-        return {
-            "smoothing": self.smoothing,
-            "tokenizer": self.tokenizer.name,
-            "normalize": self.tokenizer.normalize,
-            "sentence_markers": self.sentence_markers,
-        }
+        name, normalize = self.tokenizer.name, self.tokenizer.normalize
+        settings = SavedSettings(self.smoothing, name, normalize, self.sentence_markers)
+        return msgspec.structs.asdict(settings)
 
 
 def vocabulary_in(archive: Archive) -> Vocabulary:

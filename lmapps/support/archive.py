@@ -10,14 +10,14 @@ import json
 import lzma
 import math
 import mmap
-import re
 import struct
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
 
@@ -42,8 +42,37 @@ SIGNS_OF_DAMAGE = (
     AttributeError,
     ArithmeticError,
     RecursionError,
+    msgspec.ValidationError,
 )
 """What reading a file's settings and arrays may raise if they are not what was saved."""
+
+
+Settings = TypeVar("Settings")
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class _Entry(msgspec.Struct):
+    name: str
+    type: Annotated[str, msgspec.Meta(pattern=r"^[<|][biuf][1248]\Z")]
+    shape: list[_Count]
+    bytes: _Count
+
+    def unpacked_size(self) -> int:
+        return math.prod(self.shape) * np.dtype(self.type).itemsize
+
+
+class _Versioned(msgspec.Struct):
+    """All that the header of a later format is sure to have."""
+
+    version: int
+
+
+class Header(_Versioned):
+    kind: str
+    settings: dict[str, Any]
+    compressed: bool
+    arrays: list[_Entry]
+    checksum: int
 
 
 class Origin(NamedTuple):
@@ -53,8 +82,8 @@ class Origin(NamedTuple):
     checksum: int
 
     @classmethod
-    def of(cls, path: PathLike, header: dict[str, Any]) -> "Origin":
-        return cls(str(Path(path).resolve()), checksum(json.dumps(header).encode()))
+    def of(cls, path: PathLike, header: Header) -> "Origin":
+        return cls(str(Path(path).resolve()), checksum(repr(header).encode()))
 
     def is_intact(self) -> bool:
         with suppress(OSError, InputError):
@@ -80,19 +109,13 @@ class Archive:
     def save(self, path: PathLike, compress: bool = False) -> None:
         payloads = [_payload(array, compress) for array in self.arrays.values()]
         entries = [
-            {"name": name, "type": array.dtype.str, "shape": array.shape, "bytes": len(payload)}
+            _Entry(name, array.dtype.str, list(array.shape), len(payload))
             for (name, array), payload in zip(self.arrays.items(), payloads, strict=True)
         ]
-        header = json.dumps(
-            {
-                "version": VERSION,
-                "kind": self.kind,
-                "settings": self.settings,
-                "compressed": compress,
-                "arrays": entries,
-                "checksum": _checksum(payloads, _checksum_and_release),
-            }
-        ).encode()
+        total = _checksum(payloads, _checksum_and_release)
+        fields = Header(VERSION, self.kind, self.settings, compress, entries, total)
+        # Unlike msgspec, json keeps infinite numbers and the odd bytes of a file's name.
+        header = json.dumps(fields, default=msgspec.structs.asdict).encode()
         with atomic_write(path) as file:
             written = file.write(_PREFIX.pack(MAGIC, len(header), checksum(header)) + header)
             for payload in payloads:
@@ -100,6 +123,10 @@ class Archive:
                 for block in _blocks([payload]):
                     written += file.write(block)
                     release(block)
+
+    def settings_as(self, kind: type[Settings]) -> Settings:
+        """Return the settings as a `msgspec.Struct`, or raise one of `SIGNS_OF_DAMAGE`."""
+        return msgspec.convert(self.settings, kind, strict=False)
 
     def numbered(self, number: int) -> dict[str, Array]:
         """Return the arrays that `numbered_arrays` gave this number."""
@@ -110,28 +137,28 @@ class Archive:
     def open(cls, path: PathLike, kind: str) -> "Archive":
         """Open a file that holds a `kind`, after checking every byte of it."""
         header, at = read_header(path)
-        if header["kind"] != kind:
-            raise InputError(f"{path}: expected a saved {kind}, but this is a {header['kind']}")
+        if header.kind != kind:
+            raise InputError(f"{path}: expected a saved {kind}, but this is a {header.kind}")
         with Path(path).open("rb") as file:
             contents = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         try:
             payloads = []
-            for entry in header["arrays"]:
+            for entry in header.arrays:
                 start = at + -at % _ALIGNMENT
                 if any(contents[at:start]):
                     raise ValueError("padding")
-                at = start + entry["bytes"]
+                at = start + entry.bytes
                 payloads.append(contents[start:at])
-            if at != len(contents) or _checksum(payloads) != header["checksum"]:
+            if at != len(contents) or _checksum(payloads) != header.checksum:
                 raise ValueError("checksum")
-            if header["compressed"] and sum(map(_size, header["arrays"])) > _MOST_UNPACKED:
+            if header.compressed and sum(map(_Entry.unpacked_size, header.arrays)) > _MOST_UNPACKED:
                 raise ValueError("size")
             arrays = {
-                str(entry["name"]): _array(entry, payload, header["compressed"])
-                for entry, payload in zip(header["arrays"], payloads, strict=True)
+                entry.name: _array(entry, payload, header.compressed)
+                for entry, payload in zip(header.arrays, payloads, strict=True)
             }
             inputs.note(path)
-            return cls(kind, dict(header["settings"]), arrays, Origin.of(path, header))
+            return cls(kind, header.settings, arrays, Origin.of(path, header))
         except (*SIGNS_OF_DAMAGE, lzma.LZMAError) as error:
             raise damaged(path) from error
 
@@ -145,7 +172,7 @@ def damaged(path: PathLike) -> InputError:
     return InputError(f"{path}: the file is damaged or cut short; restore it or make it again")
 
 
-def read_header(path: PathLike) -> tuple[dict[str, Any], int]:
+def read_header(path: PathLike) -> tuple[Header, int]:
     """Return the header of a saved file, and where it ends."""
     with Path(path).open("rb") as file:
         prefix = file.read(_PREFIX.size)
@@ -156,13 +183,12 @@ def read_header(path: PathLike) -> tuple[dict[str, Any], int]:
             text = file.read(min(length, _LONGEST_HEADER, Path(path).stat().st_size))
             if checksum(text) != expected:
                 raise ValueError("checksum")
-            header = json.loads(text)
-            is_newer, _ = header["version"] > VERSION, header["kind"]
+            fields = json.loads(text)
+            if (version := msgspec.convert(fields, _Versioned).version) <= VERSION:
+                return msgspec.convert(fields, Header), _PREFIX.size + length
         except (*SIGNS_OF_DAMAGE, struct.error) as error:
             raise damaged(path) from error
-    if is_newer:
-        raise InputError(f"{path}: saved in format {header['version']}; upgrade lmapps to read it")
-    return header, _PREFIX.size + length
+    raise InputError(f"{path}: saved in format {version}; upgrade lmapps to read it")
 
 
 def _blocks(payloads: list[memoryview]) -> list[memoryview]:
@@ -188,17 +214,11 @@ def _payload(array: Array, compress: bool) -> memoryview:
     return memoryview(lzma.compress(data.reshape(-1, array.itemsize).T.tobytes()))
 
 
-def _size(entry: dict[str, Any]) -> int:
-    return math.prod(abs(int(each)) for each in (*entry["shape"], np.dtype(entry["type"]).itemsize))
-
-
-def _array(entry: dict[str, Any], payload: memoryview, compressed: bool) -> Array:
-    if not re.fullmatch(r"[<|][biuf][1248]", entry["type"]):
-        raise ValueError("type")
-    item = np.dtype(entry["type"])
+def _array(entry: _Entry, payload: memoryview, compressed: bool) -> Array:
+    item = np.dtype(entry.type)
     if not compressed:
-        return np.frombuffer(payload, item).reshape(entry["shape"])
-    data = lzma.LZMADecompressor(memlimit=_MOST_UNPACKED).decompress(payload, _size(entry))
+        return np.frombuffer(payload, item).reshape(entry.shape)
+    data = lzma.LZMADecompressor(memlimit=_MOST_UNPACKED).decompress(payload, entry.unpacked_size())
     planes = np.frombuffer(data, np.uint8).reshape(item.itemsize, -1)
-    array: Array = planes.T.copy().view(item).reshape(entry["shape"])
+    array: Array = planes.T.copy().view(item).reshape(entry.shape)
     return read_only(array)

@@ -16,8 +16,9 @@ from lmapps.correct.propose.language import Language
 from lmapps.correct.protect import Protection
 from lmapps.correct.reviewer import Reviewer, Verdict
 from lmapps.correct.scans.words import with_line_break
-from lmapps.lm.builtin import ENGLISH, english
+from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
+from lmapps.lm.model import english
 from lmapps.lm.scorer import Scorer
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike

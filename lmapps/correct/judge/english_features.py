@@ -23,8 +23,7 @@ from lmapps.correct.passage import Gap
 from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon, Partner, Trait
 from lmapps.correct.propose.misspellings import familiarity
 from lmapps.english import FOLDER
-from lmapps.lm.builtin import english
-from lmapps.lm.model import NgramModel
+from lmapps.lm.model import NgramModel, english
 from lmapps.support.arrays import Floats, Ints
 from lmapps.text.vocabulary import NO_WORD, UNKNOWN
 

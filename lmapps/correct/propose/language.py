@@ -8,7 +8,7 @@ import regex
 
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.lexicon import Lexicon, Trait, english_lexicon
-from lmapps.lm.builtin import english
+from lmapps.lm.model import english
 from lmapps.lm.scorer import Scorer
 from lmapps.support.arrays import Floats, Ints, log10
 from lmapps.support.errors import InputError

@@ -13,9 +13,10 @@ from lmapps.lm.store.table import HIGHEST_LOG, NgramTable
 from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS, Trie
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
+from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
 from lmapps.text.fields import lines_of, parse_numbers, split_fields
-from lmapps.text.files import TextFile
+from lmapps.text.files import NotTextError, TextFile
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary, to_bytes
 
 LOG_ZERO = -99
@@ -42,7 +43,14 @@ class _Entries(NamedTuple):
     lines: Ints
 
 
-def read_arpa(file: TextFile) -> tuple[Vocabulary, NgramTable]:
+def read_arpa(path: PathLike) -> tuple[Vocabulary, NgramTable]:
+    try:
+        return _read(TextFile(path, is_auxiliary=True))
+    except NotTextError as error:
+        raise InputError(f"{path}: not an lmapps model or an ARPA file, or damaged") from error
+
+
+def _read(file: TextFile) -> tuple[Vocabulary, NgramTable]:
     if header := _IRSTLM_HEADER.match(file.head()):
         problem = f"this is IRSTLM's {header[1]} format, whose numbers are not ARPA's"
         raise file.error(header[0].count("\n") + 1, f"{problem}; convert it with compile-lm")

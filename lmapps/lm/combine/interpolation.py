@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
 from lmapps.lm.base import checked_ids
 from lmapps.lm.model import NgramModel
 from lmapps.lm.neural.model import NeuralModel
-from lmapps.lm.stored import StoredModel
+from lmapps.lm.stored import SavedSettings, StoredModel
 from lmapps.support.archive import Archive, numbered_arrays
 from lmapps.support.arrays import Array, Floats, Ints, exp10, log10
 from lmapps.support.errors import InputError
-from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import NO_WORD, START, UNKNOWN, Vocabulary
 
 
@@ -33,6 +33,16 @@ class Part:
     def distribution(self, context: Ints) -> Floats:
         own = self.model.next_distribution(self.own_ids[context])
         return own[self.own_ids[:-1]] * self.shares[:-1]
+
+
+class _SavedPart(msgspec.Struct):
+    kind: str
+    settings: dict[str, Any]
+
+
+class _Saved(SavedSettings):
+    weights: list[float]
+    parts: list[_SavedPart]
 
 
 class Interpolation(StoredModel):
@@ -83,12 +93,12 @@ class Interpolation(StoredModel):
         return {"weights": self.weights.tolist(), "parts": parts}, arrays
 
     @classmethod
-    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
-        models = []
-        for number, part in enumerate(archive.settings["parts"]):
-            inner = Archive(part["kind"], part["settings"], archive.numbered(number))
-            models.append(MODEL_KINDS[inner.kind].from_archive(inner))
-        return cls(models, archive.settings["weights"])
+    def _restored(cls, archive: Archive) -> Self:
+        saved, models = archive.settings_as(_Saved), []
+        for number, part in enumerate(saved.parts):
+            inner = Archive(part.kind, part.settings, archive.numbered(number))
+            models.append(MODEL_KINDS[part.kind].from_archive(inner))
+        return cls(models, saved.weights)
 
 
 MODEL_KINDS: dict[str, type[StoredModel]] = {

@@ -11,8 +11,7 @@ import numpy as np
 from lmapps.lm.base import checked_ids
 from lmapps.lm.neural.network import Shape, choices, features, logits, ngrams_of
 from lmapps.lm.sampling import most_probable
-from lmapps.lm.store.trie import MAX_ORDER
-from lmapps.lm.stored import StoredModel, vocabulary_in
+from lmapps.lm.stored import SavedSettings, StoredModel, vocabulary_in
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints, distinct_rows
 from lmapps.support.errors import InputError
@@ -22,6 +21,10 @@ from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
 
 _LOGITS_AT_A_TIME = 1 << 21
+
+
+class _Saved(SavedSettings):
+    shape: Shape
 
 
 class NeuralModel(StoredModel):
@@ -120,18 +123,13 @@ class NeuralModel(StoredModel):
         return {"shape": asdict(self.shape)}, self.weights
 
     @classmethod
-    def _restored(cls, archive: Archive, tokenizer: Tokenizer) -> Self:
-        vocabulary = vocabulary_in(archive)
-        shape = Shape(**{name: int(size) for name, size in dict(archive.settings["shape"]).items()})
-        if not (2 <= shape.order <= MAX_ORDER and shape.words == len(vocabulary)):
-            raise ValueError("shape")
-        if shape.group_size < len(SPECIAL_WORDS):
-            raise ValueError("classes")
+    def _restored(cls, archive: Archive) -> Self:
+        saved, vocabulary = archive.settings_as(_Saved), vocabulary_in(archive)
+        if (shape := saved.shape).words != len(vocabulary):
+            raise ValueError("vocabulary")
         weights = {name: archive.arrays[name] for name in shape.weights}
         if any(w.shape != shape.weights[name] or w.dtype != "f4" for name, w in weights.items()):
             raise ValueError("weights")
         if not all(np.isfinite(each).all() for each in weights.values()):
             raise ValueError("numbers")
-        return cls(
-            vocabulary, shape, weights, tokenizer, bool(archive.settings["sentence_markers"])
-        )
+        return cls(vocabulary, shape, weights, saved.text_tokenizer(), saved.sentence_markers)

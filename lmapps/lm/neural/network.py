@@ -10,13 +10,15 @@ rare word's probability is its class's, times its own within the class (Goodman 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 from numpy.lib.stride_tricks import sliding_window_view
 
+from lmapps.lm.store.trie import MAX_ORDER
 from lmapps.support.arrays import Ints
-from lmapps.text.vocabulary import NO_WORD, START
+from lmapps.text.vocabulary import NO_WORD, SPECIAL_WORDS, START
 
 Tensor = Any
 Weights = Mapping[str, Tensor]
@@ -26,12 +28,12 @@ Weights = Mapping[str, Tensor]
 class Shape:
     """The network's sizes. Embeddings are kept for the classes, NO_WORD and the words, in turn."""
 
-    order: int
+    order: Annotated[int, Meta(ge=2, le=MAX_ORDER)]
     words: int
     dimensions: int
     hidden: int
     """With 0 there is no hidden layer, and the model is log-linear."""
-    group_size: int
+    group_size: Annotated[int, Meta(ge=len(SPECIAL_WORDS))]
     """Words in the softmax's head, and in each class. Ids run from common words to rare."""
 
     @property

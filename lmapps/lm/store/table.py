@@ -19,6 +19,7 @@ from lmapps.support.scratch import Sliceable, finished, pieces
 from lmapps.support.threads import parallel_each, parallel_map, slices
 from lmapps.text.vocabulary import NO_WORD, START
 
+MODEL_KIND = "n-gram model"  # what the header of a saved table calls it
 # With float32 scores, less probability than this cannot be told from none.
 NEGLIGIBLE = 1e-7
 HIGHEST_LOG = 100  # far above any real backoff weight

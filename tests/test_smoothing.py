@@ -195,6 +195,12 @@ def test_ways_to_learn_unknown_words(options, words, unknown):
     ("options", "message"),
     [
         ({"order": 0}, "order must be"),
+        ({"order": 2.5}, "order must be from 1 to 32, not 2.5"),
+        ({"min_count": "2"}, "min_count must be a whole number"),
+        ({"prune": 1}, "prune must be a list"),
+        ({"prune": [0, -1]}, "prune must be a list, with each a whole number, 0 or more"),
+        ({"prune_entropy": float("nan")}, "prune_entropy must be 0 or more"),
+        ({"smoothing": "additive", "alpha": float("inf")}, "alpha must be"),
         ({"smoothing": "best"}, "choose mle"),
         ({"alpha": 1}, "takes no alpha"),
         ({"smoothing": "additive", "alpha": 0}, "above 0"),
@@ -207,3 +213,9 @@ def test_ways_to_learn_unknown_words(options, words, unknown):
 def test_bad_settings_are_explained(options, message):
     with pytest.raises(InputError, match=message):
         train(**options)
+
+
+def test_numpy_numbers_will_do_as_settings():
+    plain = train(order=3, discount=0.5, prune=[0, 1])
+    same = train(order=np.int64(3), discount=np.float32(0.5), prune=np.array([0, 1]))
+    assert same.perplexity(LINES) == plain.perplexity(LINES)

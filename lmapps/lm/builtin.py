@@ -23,6 +23,7 @@ _STEPS = 128  # a packed log10 probability is a whole number of 1/128ths
 _ZERO_CODE = np.iinfo(np.uint16).max
 _UNPACKING_CODE = (
     "builtin.py",
+    "store/backoff.py",
     "store/table.py",
     "store/trie.py",
     "store/lookup.py",

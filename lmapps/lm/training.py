@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from sys import float_info
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from lmapps.lm.count.cluster import connected
 from lmapps.lm.count.count_files import CountLists
 from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.count.shards import Counter, Source, count_here, count_in_shards
-from lmapps.lm.pruning import Pruner
+from lmapps.lm.pruning import pruned
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.smoothing.base import Settings
 from lmapps.lm.store.table import NgramTable
@@ -19,6 +22,7 @@ from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.memory import safe_memory, size_in_bytes
+from lmapps.support.options import Count, check_options
 from lmapps.support.output import PathLike
 from lmapps.support.scratch import Sliceable, Workspace, pieces
 from lmapps.support.threads import parallel_map
@@ -30,28 +34,29 @@ from lmapps.text.vocabulary import SPECIAL_WORDS, START, UNKNOWN, Vocabulary, ma
 
 _SAMPLE_TOKENS = 20_000
 _PYTHON_MEMORY = 400 << 20  # the interpreter, numba, the vocabulary and the blocks in hand
+_Share = Annotated[float, Meta(ge=0, description="0 or more")]
 
 
 @dataclass(frozen=True)
 class Training:
     """How to train an n-gram model. The fields are the keywords of `NgramModel.train`."""
 
-    order: int = 3
+    order: Annotated[int, Meta(ge=1, le=MAX_ORDER, description=f"from 1 to {MAX_ORDER}")] = 3
     smoothing: str = "kneser-ney"
     tokenizer: str | None = None
     """By default `words`, or `whitespace` for count files."""
     normalize: str | None = None
-    min_count: int = 1
+    min_count: Count = 1
     vocabulary: Text | None = None
     unk_first: bool = False
     heldout: Text | None = None
-    alpha: float | None = None
-    discount: float | None = None
-    lambdas: Sequence[float] | None = None
+    alpha: Annotated[float, Meta(gt=0, le=float_info.max, description="above 0")] | None = None
+    discount: Annotated[float, Meta(gt=0, lt=1, description="between 0 and 1")] | None = None
+    lambdas: Sequence[_Share] | None = None
     buckets: bool | None = None
     sentence_markers: bool = True
-    prune: Sequence[int] = ()
-    prune_entropy: float = 0.0
+    prune: Sequence[Count] = ()
+    prune_entropy: _Share = 0.0
     counts: bool = False
     memory: int | str | None = None
     """Such as "2G". What does not fit goes to temporary files. By default, half of what is free."""
@@ -62,8 +67,7 @@ class Training:
     """Where JSON records have their text."""
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.order, int | np.integer) and 1 <= self.order <= MAX_ORDER):
-            raise InputError(f"the order must be from 1 to {MAX_ORDER}, not {self.order!r}")
+        check_options(self)
         if self.smoothing not in SMOOTHERS:
             choices = ", ".join(SMOOTHERS)
             raise InputError(f"no smoothing is called {self.smoothing!r}; choose {choices}")
@@ -73,11 +77,13 @@ class Training:
                 raise InputError(
                     f"{self.smoothing} smoothing takes no {name}; it is for {', '.join(users)}"
                 )
-        Settings(self.alpha, self.discount, self.lambdas, self.buckets).check(self.order)
-        if self.lambdas is not None and (self.heldout is not None or self.buckets):
-            raise InputError("lambdas fix the weights, so leave out heldout and buckets")
-        if min((self.min_count, self.prune_entropy, *self.prune)) < 0:
-            raise InputError("minimum counts and pruning thresholds cannot be negative")
+        if (shares := self.lambdas) is not None:
+            if len(shares) != self.order or sum(shares) > 1 + 1e-6:
+                raise InputError(
+                    f"give {self.order} lambdas, from unigram up, that sum to at most 1"
+                )
+            if self.heldout is not None or self.buckets:
+                raise InputError("lambdas fix the weights, so leave out heldout and buckets")
         if self.smoothing == "mle" and (any(self.prune) or self.prune_entropy):
             raise InputError("mle has no backoff to stand in for pruned n-grams; choose a smoother")
         self.text_tokenizer  # noqa: B018 (check its names now)
@@ -128,7 +134,7 @@ class Training:
         if not (any(self.prune) or self.prune_entropy):
             return NgramTable.of_probabilities(ngrams.trie, probabilities, backoffs)
         del backoffs
-        return Pruner(ngrams, probabilities, list(self.prune) or [0]).table(self.prune_entropy)
+        return pruned(ngrams, probabilities, self.prune, self.prune_entropy)
 
     def read_text(self, corpus: Text) -> tuple[Vocabulary, Ints]:
         """Return the vocabulary and the corpus as a stream of its ids, in memory."""

@@ -1,110 +1,67 @@
 """Read ARPA files, in all the forms that other tools write."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lmapps.lm.arpa.sections import Lines, Sections
 from lmapps.lm.count.counting import trie_of
 from lmapps.lm.store.lookup import NO_ROW
 from lmapps.lm.store.table import HIGHEST_LOG, NgramTable
-from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS, Trie
+from lmapps.lm.store.trie import MAX_ORDER, Trie
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
 from lmapps.text.fields import lines_of, parse_numbers, split_fields
 from lmapps.text.files import NotTextError, TextFile
-from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary, to_bytes
+from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
 
 LOG_ZERO = -99
 UNLISTED_UNKNOWN = -100  # KenLM's score for unknown words when a file has no <unk>
-_HEADING = re.compile(rb"\\(data\\|end\\|\d{1,9}-grams:)[ \t]*\n")
-_DECLARATION = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,30})")
 _INFINITY = re.compile(rb"(?i)-inf(?:inity)?")
-# These look like ARPA, but hold probabilities yet to be interpolated, or their codes.
-_IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\b")
-
-
-class _Piece(NamedTuple):
-    """Whole lines from one section."""
-
-    heading: bytes
-    line: int
-    text: bytes
 
 
 class _Entries(NamedTuple):
+    """N-grams of one order, their numbers, and the line of the file that each is on."""
+
     ngrams: Ints
     log_probs: Floats
     backoffs: Floats
     lines: Ints
 
+    @property
+    def order(self) -> int:
+        return int(self.ngrams.shape[1])
+
 
 def read_arpa(path: PathLike) -> tuple[Vocabulary, NgramTable]:
+    file, vocabulary = TextFile(path, is_auxiliary=True), Vocabulary()
+    parse = partial(_parse, file, vocabulary)
+    entries: list[_Entries] = []
     try:
-        return _read(TextFile(path, is_auxiliary=True))
+        sections = Sections(file)
+        for are_words, parts in groupby(sections, lambda part: part.order == 1):
+            # The unigrams make the vocabulary. The rest only read it, so threads can share them.
+            entries += (map if are_words else parallel_map)(parse, parts)
     except NotTextError as error:
         raise InputError(f"{path}: not an lmapps model or an ARPA file, or damaged") from error
-
-
-def _read(file: TextFile) -> tuple[Vocabulary, NgramTable]:
-    if header := _IRSTLM_HEADER.match(file.head()):
-        problem = f"this is IRSTLM's {header[1]} format, whose numbers are not ARPA's"
-        raise file.error(header[0].count("\n") + 1, f"{problem}; convert it with compile-lm")
-    vocabulary = Vocabulary()
-    declared: dict[int, int] = {}
-    entries: list[_Entries] = []
-    pieces = _pieces(file)
-    parse = partial(_parse, file, vocabulary)
-    has_ended = False
-
-    def longer_ngrams() -> Iterator[_Piece]:
-        """Deal with the header and the unigrams, which all come first; the rest can be shared."""
-        nonlocal has_ended
-        last_order = 0
-        for piece in pieces:
-            if piece.heading == b"end\\" and declared:
-                has_ended = True
-            elif piece.heading == b"data\\" and not entries:
-                declared.update((int(n), int(size)) for n, size in _DECLARATION.findall(piece.text))
-                if sum(declared.values()) > MAX_ROWS:
-                    problem = f"the header promises more than the limit of {MAX_ROWS:,} n-grams"
-                    raise file.error(piece.line - 1, problem)
-            elif declared and piece.heading.endswith(b":"):
-                if _order(piece) not in declared or _order(piece) < max(last_order, 1):
-                    raise file.error(piece.line - 1, "this section is out of order or undeclared")
-                last_order = _order(piece)
-                if last_order > MAX_ORDER:
-                    raise file.error(piece.line - 1, f"orders go up to {MAX_ORDER}")
-                if last_order == 1:
-                    entries.append(parse(piece))
-                else:
-                    yield piece
-
-    longer = list(parallel_map(parse, longer_ngrams()))
-    entries += longer
-    if not declared.get(1):
-        raise InputError(f"{file.name}: not an lmapps model, nor ARPA with a \\data\\ header")
-    for order, size in declared.items():
-        found = sum(len(part.ngrams) for part in entries if part.ngrams.shape[1] == order)
-        if found != size:
-            problem = f"the header promises {size:,} {order}-grams but there are {found:,}"
-            raise InputError(f"{file.name}: {problem}; the file is cut short or damaged")
-    if not has_ended:
-        raise InputError(f"{file.name}: no \\end\\ line; the file is cut short")
+    by_order = groupby(entries, lambda part: part.order)
+    sections.check_complete({n: sum(len(part.ngrams) for part in parts) for n, parts in by_order})
     vocabulary, entries = _with_small_markers(vocabulary, entries)
     # An empty top order counts: it brings the backoffs of the order below into use.
-    return vocabulary, _table(file, entries, len(vocabulary), min(max(declared), MAX_ORDER))
+    order = min(max(sections.declared), MAX_ORDER)
+    return vocabulary, _table(file, entries, len(vocabulary), order)
 
 
 def _with_small_markers(
     vocabulary: Vocabulary, entries: list[_Entries]
 ) -> tuple[Vocabulary, list[_Entries]]:
     """Read <UNK> as <unk>, and <S> and </S> likewise unless the file has the small ones too."""
-    unigrams = [part for part in entries if part.ngrams.shape[1] == 1]
+    unigrams = [part for part in entries if part.order == 1]
     renamed = {
         word.upper(): word
         for marker, word in enumerate(SPECIAL_WORDS)
@@ -124,26 +81,8 @@ def _with_small_markers(
     return vocabulary, [part._replace(ngrams=new_ids[part.ngrams]) for part in entries]
 
 
-def _order(piece: _Piece) -> int:
-    return int(piece.heading.partition(b"-")[0])
-
-
-def _pieces(file: TextFile) -> Iterator[_Piece]:
-    heading, line = b"", 1
-    for block in map(to_bytes, file.line_blocks()):
-        at = 0
-        for match in _HEADING.finditer(block):
-            before = block[block.rfind(b"\n", 0, match.start()) + 1 : match.start()]
-            if not before.strip():  # a heading has its line to itself
-                yield _Piece(heading, line, block[at : match.start()])
-                line += block.count(b"\n", at, match.end())
-                heading, at = match[1], match.end()
-        yield _Piece(heading, line, block[at:])
-        line += block.count(b"\n", at)
-
-
-def _parse(file: TextFile, vocabulary: Vocabulary, piece: _Piece) -> _Entries:
-    order, text = _order(piece), piece.text
+def _parse(file: TextFile, vocabulary: Vocabulary, part: Lines) -> _Entries:
+    order, first_line, text = part
     starts, ends = split_fields(text)
     firsts, sizes = lines_of(starts, ends)
     lines = np.flatnonzero(sizes)
@@ -151,7 +90,7 @@ def _parse(file: TextFile, vocabulary: Vocabulary, piece: _Piece) -> _Entries:
 
     def require(is_good: Any, problem: str) -> None:
         if not is_good.all():
-            raise file.error(piece.line + int(lines[is_good.argmin()]), problem)
+            raise file.error(first_line + int(lines[is_good.argmin()]), problem)
 
     def logs(fields: Ints) -> Floats:
         values = parse_numbers(text, starts[fields], ends[fields])
@@ -175,7 +114,7 @@ def _parse(file: TextFile, vocabulary: Vocabulary, piece: _Piece) -> _Entries:
     ngrams = ids.reshape(-1, order)
     if (ids < 0).any():
         require((ngrams >= 0).all(axis=1), "a word here is not among the unigrams")
-    return _Entries(ngrams, log_probs, backoffs, (piece.line + lines).astype(np.uint32))
+    return _Entries(ngrams, log_probs, backoffs, (first_line + lines).astype(np.uint32))
 
 
 def _table(file: TextFile, entries: list[_Entries], size: int, order: int) -> NgramTable:
@@ -188,11 +127,12 @@ def _table(file: TextFile, entries: list[_Entries], size: int, order: int) -> Ng
         rows = trie.find(part.ngrams)
         usable = rows != NO_ROW  # an n-gram with <s> inside it can never be asked for
         log_probs[rows[usable]] = part.log_probs[usable]
-        if part.ngrams.shape[1] < order:
+        if part.order < order:
             backoffs[rows[usable]] = part.backoffs[usable]
         return int(np.count_nonzero(usable))
 
-    if sum(parallel_map(store, entries)) > len(trie) - np.count_nonzero(np.isnan(log_probs)):
+    stored = sum(parallel_map(store, entries))
+    if stored > np.count_nonzero(~np.isnan(log_probs)):  # some row was written twice
         _check_repeats_agree(file, entries, trie)
     for marker, unlisted in ((END, -np.inf), (UNKNOWN, UNLISTED_UNKNOWN)):
         if np.isnan(log_probs[marker]):

@@ -6,20 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from lmapps.lm.neural.network import Shape
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
+from lmapps.support.options import Count, check_options
 from lmapps.text.records import TEXT_FIELD
 from lmapps.text.sources import Text, in_field
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, Vocabulary
 
 DEFAULT_ORDER = 7
 SOFTMAXES = ("classes", "full")
-WIDEST_LAYER = 1 << 14
+_WIDEST = 1 << 14
 _SET_ASIDE, _MOST_SET_ASIDE = 0.05, 50_000
 
 
@@ -27,15 +30,15 @@ _SET_ASIDE, _MOST_SET_ASIDE = 0.05, 50_000
 class NeuralTraining:
     """How to train a neural model. The fields are the keywords of `NeuralModel.train`."""
 
-    order: int | None = None
+    order: Annotated[int, Meta(ge=2, description="2 or more in a neural model")] | None = None
     """By default 7, or 2 with no hidden layer."""
-    dimensions: int = 256
-    hidden: int = 768
+    dimensions: Annotated[int, Meta(ge=1, le=_WIDEST, description=f"from 1 to {_WIDEST:,}")] = 256
+    hidden: Annotated[int, Meta(ge=0, le=_WIDEST, description=f"from 0 to {_WIDEST:,}")] = 768
     softmax: str = "classes"
-    dropout: float = 0.1
-    epochs: int = 10
+    dropout: Annotated[float, Meta(ge=0, lt=1, description="from 0 to below 1")] = 0.1
+    epochs: Annotated[int, Meta(ge=1, description="1 or more")] = 10
     """The most passes over the corpus."""
-    seed: int = 0
+    seed: Count = 0
     heldout: Text | None = None
     """Decides when to stop. By default a twentieth of the corpus is set aside."""
     tokenizer: str | None = None
@@ -49,16 +52,10 @@ class NeuralTraining:
     text_field: str = TEXT_FIELD
 
     def __post_init__(self) -> None:
-        if self.text.order < 2:
-            raise InputError("a neural model needs a context, so its order is 2 or more")
-        if not (1 <= self.dimensions <= WIDEST_LAYER and 0 <= self.hidden <= WIDEST_LAYER):
-            raise InputError(f"give 1 to {WIDEST_LAYER:,} dimensions and 0 to as many hidden units")
+        check_options(self)
+        self.text  # noqa: B018 (check those settings now)
         if self.softmax not in SOFTMAXES:
             raise InputError(f"the softmax is {' or '.join(SOFTMAXES)}, not {self.softmax!r}")
-        if not 0 <= self.dropout < 1:
-            raise InputError(f"dropout is a share from 0 up to 1, not {self.dropout}")
-        if self.epochs < 1 or self.seed < 0:
-            raise InputError("give 1 or more epochs, and a seed that is not negative")
         if not find_spec("torch"):
             raise InputError("training a neural model needs PyTorch: pip install torch")
 

@@ -9,9 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from lmapps.lm.count.counts import NgramCounts
-from lmapps.lm.store.table import backoff_weights
+from lmapps.lm.store.backoff import backoff_weights
 from lmapps.support.arrays import Array, Floats, Ints
-from lmapps.support.errors import InputError
 from lmapps.support.progress import track
 from lmapps.support.scratch import Sliceable
 from lmapps.support.threads import parallel_each
@@ -34,16 +33,6 @@ class Settings:
     """A stream of text that was."""
     vocabulary_size: int | None = None
     """V, if the counts do not have one unigram for each word."""
-
-    def check(self, order: int) -> None:
-        if self.alpha is not None and not 0 < self.alpha < float("inf"):
-            raise InputError(f"alpha must be above 0, not {self.alpha}")
-        if self.discount is not None and not 0 < self.discount < 1:
-            raise InputError(f"the discount must lie between 0 and 1, not {self.discount}")
-        if (shares := self.lambdas) is not None and not (
-            len(shares) == order and min(shares) >= 0 and sum(shares) <= 1 + 1e-6
-        ):
-            raise InputError(f"give {order} lambdas, from unigram up, that sum to at most 1")
 
 
 @dataclass

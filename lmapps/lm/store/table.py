@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lmapps.lm.store.backoff import Successors
 from lmapps.lm.store.lookup import NO_ROW, score_ids
 from lmapps.lm.store.trie import Trie
 from lmapps.support.arrays import Array, Floats, Ints, checked, exp10, log10, read_only
@@ -20,8 +21,6 @@ from lmapps.support.threads import parallel_each, parallel_map, slices
 from lmapps.text.vocabulary import NO_WORD, START
 
 MODEL_KIND = "n-gram model"  # what the header of a saved table calls it
-# With float32 scores, less probability than this cannot be told from none.
-NEGLIGIBLE = 1e-7
 HIGHEST_LOG = 100  # far above any real backoff weight
 
 
@@ -61,15 +60,10 @@ class NgramTable:
         log_probs[trie.level(1)] -= log10(exp10(log_probs[trie.level(1)]).sum())
 
         def normalize(order: int, parents: slice) -> None:
-            rows, fanouts = trie.children(parents), trie.fanouts(parents)
-            contexts = np.repeat(np.arange(len(fanouts)), fanouts)
+            rows = trie.children(parents)
             lower = exp10(table.last_word_scores(trie.ngrams(order, rows)[:, 1:]))
-            scales, weights = backoff_weights(
-                np.bincount(contexts, exp10(log_probs[rows]), len(fanouts)),
-                np.bincount(contexts, lower, len(fanouts)),
-            )
-            log_probs[rows] += log10(scales)[contexts]
-            backoffs[parents] = log10(weights)
+            words = Successors(trie.fanouts(parents), exp10(log_probs[rows]), lower)
+            log_probs[rows], backoffs[parents] = map(log10, words.renormalized())
 
         for order in range(2, trie.order + 1):
             parallel_each(partial(normalize, order), trie.families(trie.level(order - 1)))
@@ -134,17 +128,3 @@ def padded(ngrams: Ints) -> Ints:
     matrix = np.full((len(ngrams), ngrams.shape[1] + 1), NO_WORD, np.int32)
     matrix[:, 1:] = ngrams
     return matrix
-
-
-def backoff_weights(seen: Array, seen_by_lower: Array) -> tuple[Floats, Floats]:
-    """Give each context's spare probability to the words that it has not seen.
-
-    The arguments total the seen words' probabilities, at this order and at the one below.
-    Return a scale for the seen words, which is 1 unless nothing can be passed on, and the backoff.
-    """
-    spare, room = 1 - seen, 1 - seen_by_lower
-    has_room = room > NEGLIGIBLE
-    # Rounding can swallow a tiny share; unseen words must not become impossible because of it.
-    spare = np.where(has_room, np.maximum(spare, NEGLIGIBLE), 0)
-    scales = np.divide(1 - spare, seen, out=np.ones(len(seen)), where=seen > 0)
-    return scales, np.divide(spare, room, out=np.ones(len(seen)), where=has_room)

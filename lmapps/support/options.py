@@ -1,0 +1,30 @@
+"""Check a dataclass of options against the bounds that its annotations give."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Annotated, Any, get_args, get_origin
+
+import numpy as np
+from msgspec import Meta, ValidationError, convert
+
+from lmapps.support.errors import InputError
+
+Count = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
+
+
+def check_options(options: Any) -> None:
+    """Check each field whose type holds a `Meta`. Its `description` says what is allowed."""
+    for field in fields(options):
+        if allowed := _description(field.type):
+            value = getattr(options, field.name)
+            try:
+                convert(np.asarray(value).tolist(), field.type)  # NumPy's numbers will do too
+            except (ValidationError, ValueError) as error:
+                raise InputError(f"{field.name} must be {allowed}, not {value!r}") from error
+
+
+def _description(kind: object) -> str | None:
+    if isinstance(kind, Meta):
+        return kind.description
+    inner = next(filter(None, map(_description, get_args(kind))), None)
+    return f"a list, with each {inner}" if inner and get_origin(kind) is Sequence else inner

@@ -1,13 +1,14 @@
 """The `evaluate` command."""
 
 from pathlib import Path
+from textwrap import fill
 
 import click
 
 from lmapps import console
 from lmapps.evaluation import running
 from lmapps.evaluation.config import EXAMPLE
-from lmapps.evaluation.layout import correlation_table, tables
+from lmapps.evaluation.tables import LEGEND, correlation_table, tables
 from lmapps.support.output import atomic_write
 from lmapps.text.files import TextFile
 
@@ -34,12 +35,12 @@ def evaluate(config: Path | None, output: str | None, output_format: str) -> Non
     if output_format == "json":
         console.show_json(results.as_json())
     else:
-        for table in (*tables(results), correlation_table(results)):
+        for table in (*tables(results, is_brief=True), correlation_table(results)):
             if table.rows:
-                console.show(f"{table.title}\n{table.caption}\n")
+                console.show(f"{table.title}\n{fill(table.caption, 100)}\n")
                 console.show_table([table.heading, *table.rows])
                 console.show("")
-        console.show("Brackets are 95% bootstrap intervals.")
+        console.show(fill(LEGEND, 100))
     for note in results.notes:
         console.tell(note)
     console.tell(f"wrote {output}" if output else "add -o report.html for a report with plots")

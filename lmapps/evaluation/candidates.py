@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from lmapps.evaluation.corpus import CorpusSettings, EvaluationCorpus
-from lmapps.evaluation.tables import Key
+from lmapps.evaluation.keys import Key
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
@@ -62,6 +62,16 @@ class Candidate:
         return Trial(model, text if recipe is text else None), words
 
 
+@dataclass
+class _Ready:
+    """A `[[models]]` table that names saved models."""
+
+    path: list[str]
+    name: str = ""
+    tokenizer: str | None = None
+    normalize: str | None = None
+
+
 def candidates_of(key: Key, value: object, corpus: CorpusSettings) -> list[Candidate]:
     candidates: dict[str, Candidate] = {}
     for place, table in key.tables(value):
@@ -74,17 +84,13 @@ def candidates_of(key: Key, value: object, corpus: CorpusSettings) -> list[Candi
 
 
 def _ready(key: Key, table: dict[str, Any], corpus: CorpusSettings) -> Iterator[Candidate]:
-    key.check_names(table, ("path", "name", "tokenizer", "normalize"))
-    name, tokenizer, normalize = (
-        (key / each).converted(table.get(each), str | None)
-        for each in ("name", "tokenizer", "normalize")
-    )
-    paths = (key / "path").converted(table["path"], list[str])
-    for given in paths:
+    ready = key.bound(table, _Ready)
+    for given in ready.path:
         with (key / "path").blamed():
             path = given if given == ENGLISH else (key / "path").converted(given, Path)
-            model = load(path, tokenizer, normalize)
-        shown = name if name and len(paths) == 1 else " ".join(filter(None, (name, given)))
+            model = load(path, ready.tokenizer, ready.normalize)
+        is_named = ready.name and len(ready.path) == 1
+        shown = ready.name if is_named else f"{ready.name} {given}".lstrip()
         yield Candidate(shown, shown, shown, model)
 
 

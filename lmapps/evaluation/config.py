@@ -7,13 +7,25 @@ from typing import Any, NamedTuple
 from lmapps import plugin
 from lmapps.evaluation.candidates import Candidate, candidates_of
 from lmapps.evaluation.corpus import CorpusSettings
-from lmapps.evaluation.tables import Key, required_keys
+from lmapps.evaluation.keys import Key, required_keys
 from lmapps.support.errors import InputError
 from lmapps.task import Task
 from lmapps.text.files import TextFile
 
 EXAMPLE = Path(__file__).with_name("example") / "example.toml"
 DEFAULT_MODELS = {"order": [1, 2, 3], "smoothing": ["laplace", "witten-bell", "kneser-ney"]}
+
+
+@dataclass
+class _Document:
+    """The top of the file. Its tables wait until `folder` is known."""
+
+    title: str | None = None
+    folder: Path | None = None
+    corpus: Any = field(default_factory=dict)
+    models: Any = field(default_factory=DEFAULT_MODELS.copy)
+    tasks: Any = None
+    other_tasks: bool | None = None
 
 
 class NamedTask(NamedTuple):
@@ -34,20 +46,15 @@ class Config:
 
     @classmethod
     def read(cls, path: Path) -> "Config":
-        top = Key(path, path.parent)
-        document = top.table(TextFile(path).toml())
-        top.check_names(document, ("title", "folder", "corpus", "models", "tasks", "other_tasks"))
-        top = Key(path, (top / "folder").converted(document.get("folder", "."), Path))
-        if "corpus" not in document:
-            raise (top / "corpus").error('this table is required, as [corpus] train = "text.txt"')
-        corpus = (top / "corpus").bound((top / "corpus").table(document["corpus"]), CorpusSettings)
-        candidates = candidates_of(top / "models", document.get("models", DEFAULT_MODELS), corpus)
-        title = (top / "title").converted(document.get("title", path.stem), str)
-        config = cls(top, title, corpus, candidates)
-        others = (top / "other_tasks").converted(
-            document.get("other_tasks", "tasks" not in document), bool
+        given = Key(path, path.parent).bound(TextFile(path).toml(), _Document)
+        top = Key(path, given.folder or path.parent)
+        corpus = (top / "corpus").bound(given.corpus, CorpusSettings)
+        candidates = candidates_of(top / "models", given.models, corpus)
+        config = cls(top, given.title or path.stem, corpus, candidates)
+        with_others = given.tasks is None if given.other_tasks is None else given.other_tasks
+        config._add_tasks(
+            {} if given.tasks is None else (top / "tasks").table(given.tasks), with_others
         )
-        config._add_tasks((top / "tasks").table(document.get("tasks", {})), others)
         return config
 
     def _add_tasks(self, tables: dict[str, Any], with_others: bool) -> None:

@@ -20,7 +20,7 @@ def found_in(texts: Sequence[str], training: Text) -> Flags:
     owners = np.cumsum(ids == START) - 1
     widths = np.minimum(np.bincount(owners) - 1, RUN)
     runs, run_owners = [], []
-    for width, hashes in _run_hashes(ids):
+    for width, hashes in run_hashes(ids):
         first, last = owners[: len(hashes)], owners[width - 1 :]
         is_run = (first == last) & (ids[: len(hashes)] != START) & (widths[first] == width)
         runs.append(hashes[is_run])
@@ -30,7 +30,7 @@ def found_in(texts: Sequence[str], training: Text) -> Flags:
     for block in tokenizer.prepare(training) if len(wanted) else ():
         words = vocabulary.encode(block)
         words = np.append(tail, words[words > END])
-        for _, hashes in _run_hashes(words):
+        for _, hashes in run_hashes(words):
             hashes = np.sort(hashes)  # so that the searches below stay in the cache
             is_met |= hashes.searchsorted(wanted, "right") > hashes.searchsorted(wanted)
         tail = words[-RUN:]
@@ -40,7 +40,7 @@ def found_in(texts: Sequence[str], training: Text) -> Flags:
     return is_found
 
 
-def _run_hashes(ids: Ints) -> Iterator[tuple[int, Array]]:
+def run_hashes(ids: Ints) -> Iterator[tuple[int, Array]]:
     """For each width that matters, yield a hash of the words that begin at each place."""
     words = hashes = ids.astype(np.uint64)
     for width in range(2, RUN + 1):

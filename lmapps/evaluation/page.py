@@ -4,9 +4,9 @@ from base64 import b64encode
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from lmapps.console import visible
-from lmapps.evaluation.layout import Table, correlation_table, tables
 from lmapps.evaluation.plots import Plotter
 from lmapps.evaluation.results import Results
+from lmapps.evaluation.tables import LEGEND, Table, correlation_table, tables
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -38,7 +38,7 @@ def page(results: Results) -> str:
     _add(head, "title", results.title)
     _add(head, "style", _STYLE)
     _add(body, "h1", results.title)
-    _add(body, "p", "Brackets and bars are 95% bootstrap intervals over the test items.")
+    _add(body, "p", LEGEND)
     if results.correlations:
         _add_table(body, correlation_table(results))
     for letter, description in results.vocabularies.items():
@@ -49,7 +49,7 @@ def page(results: Results) -> str:
                 _add(figure := _add(gallery, "figure"), "figcaption", title)
                 source = "data:image/svg+xml;base64," + b64encode(svg).decode()
                 _add(figure, "img", src=source, alt=visible(title))
-    for table in tables(results):
+    for table in tables(results, is_brief=False):
         _add_table(body, table)
     if results.notes:
         _add(body, "h2", "Notes")

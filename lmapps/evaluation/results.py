@@ -1,14 +1,18 @@
-"""What an evaluation found."""
+"""What an evaluation found, and which of its differences are clear."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from lmapps.metrics.bootstrap import Interval
+from lmapps.metrics.differences import Differences
+from lmapps.support.arrays import Ints
 from lmapps.task import Figure
 
 FEWEST_TO_RANK = 3
+NO_CLEAR_DIFFERENCE = "no clear difference"
 
 
 @dataclass
@@ -31,22 +35,6 @@ class ModelResult:
     skipped: dict[str, str] = field(default_factory=dict)
     """Why a task has no figures."""
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            **{
-                key: getattr(self, key) for key in ("name", "order", "training_words", "vocabulary")
-            },
-            **{
-                key: getattr(self, key)._asdict()
-                for key in ("cross_entropy", "perplexity", "unknown_rate")
-            },
-            "tasks": {
-                task: {figure.name: figure.interval._asdict() for figure in figures}
-                for task, figures in self.figures.items()
-            },
-            "skipped": self.skipped,
-        }
-
 
 class TaskInfo(NamedTuple):
     name: str
@@ -58,8 +46,26 @@ class TaskInfo(NamedTuple):
         return self.name + " (generated errors)" * self.is_generated
 
 
+class Ranking:
+    """Models in order of one figure, best first, with the differences between them."""
+
+    def __init__(self, scored: list[tuple[ModelResult, Figure]]) -> None:
+        self.figure, _, self.higher_is_better = scored[0][1]
+        direction = 1 if self.higher_is_better else -1
+        order = np.argsort([-direction * each.interval.value for _, each in scored], kind="stable")
+        self.models = [scored[at][0] for at in order]
+        self.differences = Differences.between([scored[at][1].interval for at in order])
+        self.places = {model.name: place for place, model in enumerate(self.models)}
+        self.verdicts = direction * self.differences.signs
+        """1 where the row's model is clearly better than the column's, and -1 where it is worse."""
+
+    def verdicts_among(self, models: list[ModelResult]) -> Ints:
+        places = [self.places[model.name] for model in models]
+        return self.verdicts[np.ix_(places, places)]
+
+
 class Correlation(NamedTuple):
-    """Spearman's coefficient between perplexity and a task's main figure, in one vocabulary."""
+    """How a task's main figure goes with perplexity, in one vocabulary."""
 
     task: str
     figure: str
@@ -67,17 +73,26 @@ class Correlation(NamedTuple):
     vocabulary: str
     models: int
     spearman: float
-    """NaN if either is the same for all the models."""
+    """NaN if no pair of models differs clearly in both, for it would then rank noise."""
+    better: int
+    """Pairs in which the model with the clearly lower perplexity is clearly better at the task."""
+    worse: int
+    unclear: int
+    """All the other pairs."""
 
     @property
     def reading(self) -> str:
-        agreement = -self.spearman if self.higher_is_better else self.spearman
-        if np.isnan(agreement):
-            return "no difference between the models"
-        if abs(agreement) < 0.4:
-            return "perplexity says little"
-        often = "nearly always" if abs(agreement) >= 0.9 else "mostly"
-        return f"lower perplexity is {often} {'better' if agreement > 0 else 'worse'}"
+        pairs, most = self.better + self.worse + self.unclear, max(self.better, self.worse)
+        way = "better" if self.better > self.worse else "worse"
+        if not most:
+            return NO_CLEAR_DIFFERENCE
+        if most > pairs / 2:
+            return (
+                f"lower perplexity is {'nearly always' if most >= 0.9 * pairs else 'mostly'} {way}"
+            )
+        if self.better and self.worse:
+            return "sometimes better, sometimes worse"
+        return f"sometimes {way}; mostly {NO_CLEAR_DIFFERENCE}"
 
 
 @dataclass
@@ -92,40 +107,46 @@ class Results:
     def in_vocabulary(self, letter: str) -> list[ModelResult]:
         return [model for model in self.models if model.vocabulary == letter]
 
-    @property
-    def correlations(self) -> list[Correlation]:
-        found = []
-        for task in self.tasks:
-            for letter in self.vocabularies:
-                models = [each for each in self.in_vocabulary(letter) if task.name in each.figures]
-                if len(models) >= FEWEST_TO_RANK:
-                    figures = [model.figures[task.name][0] for model in models]
-                    rho = _spearman(
-                        [model.perplexity.value for model in models],
-                        [figure.interval.value for figure in figures],
-                    )
-                    name, _, is_higher = figures[0]
-                    found.append(Correlation(task.name, name, is_higher, letter, len(models), rho))
-        return found
-
-    def as_json(self) -> dict[str, Any]:
+    @cached_property
+    def by_perplexity(self) -> dict[str, Ranking]:
+        """For each vocabulary. Its differences are in bits: logs of ratios of perplexities."""
         return {
-            "title": self.title,
-            "vocabularies": self.vocabularies,
-            "tasks": [task._asdict() for task in self.tasks],
-            "models": [model.as_json() for model in self.models],
-            "correlations": [each._asdict() for each in self.correlations],
-            "notes": self.notes,
+            letter: Ranking(
+                [
+                    (m, Figure("cross-entropy", m.cross_entropy, False))
+                    for m in self.in_vocabulary(letter)
+                ]
+            )
+            for letter in self.vocabularies
         }
 
-    def as_html(self) -> str:
-        from lmapps.evaluation.page import page
+    @cached_property
+    def by_task(self) -> dict[str, Ranking]:
+        """For each task that suited any model."""
+        return {
+            name: Ranking(scored)
+            for name, *_ in self.tasks
+            if (scored := [(m, m.figures[name][0]) for m in self.models if name in m.figures])
+        }
 
-        return page(self)
+    @cached_property
+    def correlations(self) -> list[Correlation]:
+        found = []
+        for task, ranking in self.by_task.items():
+            for letter, by_perplexity in self.by_perplexity.items():
+                models = [each for each in by_perplexity.models if task in each.figures]
+                if len(models) < FEWEST_TO_RANK:
+                    continue
+                agreement = by_perplexity.verdicts_among(models) * ranking.verdicts_among(models)
+                pairs = agreement[np.triu_indices(len(models), 1)].tolist()
+                rho = _spearman(models, task) if any(pairs) else np.nan
+                about = task, ranking.figure, ranking.higher_is_better, letter, len(models)
+                found.append(Correlation(*about, rho, *map(pairs.count, (1, -1, 0))))
+        return found
 
 
-def _spearman(first: list[float], second: list[float]) -> float:
+def _spearman(models: list[ModelResult], task: str) -> float:
     from scipy.stats import spearmanr
 
-    is_constant = min(len(set(first)), len(set(second))) == 1
-    return np.nan if is_constant else float(spearmanr(first, second).statistic)
+    rows = [(model.perplexity.value, model.figures[task][0].interval.value) for model in models]
+    return float(spearmanr(rows).statistic)

@@ -8,9 +8,10 @@ import numpy as np
 from lmapps.evaluation.candidates import Candidate
 from lmapps.evaluation.config import EXAMPLE, Config
 from lmapps.evaluation.corpus import EvaluationCorpus
-from lmapps.evaluation.results import FEWEST_TO_RANK, ModelResult, Results, TaskInfo
+from lmapps.evaluation.report import Report
+from lmapps.evaluation.results import FEWEST_TO_RANK, ModelResult, TaskInfo
 from lmapps.lm.base import LanguageModel
-from lmapps.metrics.bootstrap import Interval, ratio_interval
+from lmapps.metrics.bootstrap import Interval, Resampled, ratio_interval
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.progress import track
@@ -18,7 +19,7 @@ from lmapps.task import Benchmark, Figure, Trial
 from lmapps.text.vocabulary import START, UNKNOWN
 
 
-def evaluate(config: PathLike = EXAMPLE) -> Results:
+def evaluate(config: PathLike = EXAMPLE) -> Report:
     """Run the evaluation that a TOML file describes, or else the bundled example."""
     return _Evaluation(Config.read(Path(config))).run()
 
@@ -42,11 +43,11 @@ class _Evaluation:
         self.letters: dict[tuple[object, ...], str] = {}
         self.vocabularies: dict[str, str] = {}
 
-    def run(self) -> Results:
+    def run(self) -> Report:
         candidates = self.config.candidates
         models = [self._judge(each) for each in track(candidates, "models", len(candidates))]
         tasks = [TaskInfo(name, *each[1:]) for name, each in self.benchmarks.items()]
-        results = Results(self.config.title, tasks, models, self.vocabularies, self.notes)
+        results = Report(self.config.title, tasks, models, self.vocabularies, self.notes)
         for model in models:
             self.notes += [f"{model.name}: no {task}: {why}" for task, why in model.skipped.items()]
         if ready := [model.name for model in models if model.training_words is None]:
@@ -99,7 +100,11 @@ class _Evaluation:
 def _figures(benchmark: Benchmark, trial: Trial) -> list[Figure]:
     """Return a task's figures as plain values, or fail now if they are of the wrong shape."""
     main, *others = (
-        Figure(str(name), Interval(*map(float, interval)), bool(is_higher))
+        Figure(
+            str(name),
+            interval if isinstance(interval, Resampled) else Interval(*map(float, interval)),
+            bool(is_higher),
+        )
         for name, interval, is_higher in benchmark.measure(trial)
     )
     return [main, *others]

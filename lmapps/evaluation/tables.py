@@ -1,93 +1,121 @@
-"""Check a TOML table against a dataclass, naming the key of any mistake."""
+"""The tables that the terminal and the page both show."""
 
-import re
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import MISSING, dataclass, fields, replace
-from difflib import get_close_matches
-from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-import msgspec
+import numpy as np
 
-from lmapps.console import describe
-from lmapps.support.errors import InputError
-from lmapps.text.files import plain_words
+from lmapps.evaluation.results import NO_CLEAR_DIFFERENCE, Ranking, Results
+from lmapps.metrics.bootstrap import Interval
+from lmapps.metrics.differences import FEWEST_ITEMS
+from lmapps.support.arrays import Flags
 
-Settings = TypeVar("Settings")
-
-
-@dataclass(frozen=True)
-class Key:
-    """A place in a configuration file."""
-
-    file: Path
-    folder: Path
-    """Where relative paths begin."""
-    name: str = ""
-
-    def __truediv__(self, part: str) -> "Key":
-        return replace(self, name=f"{self.name}.{part}" if self.name else part)
-
-    def error(self, problem: str) -> InputError:
-        return InputError(f"{self.file}: {self.name}: {problem}")
-
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, OSError) as error:
-            if str(error).startswith(f"{self.file}: "):
-                raise
-            raise self.error(describe(error)) from error
-
-    def check_names(self, given: Collection[str], known: Collection[str]) -> None:
-        for name in given:
-            if name not in known:
-                close = get_close_matches(name, known, 1)
-                advice = f"did you mean {close[0]}?" if close else f"choose {', '.join(known)}"
-                raise (self / name).error(f"no such key; {advice}")
-
-    def tables(self, value: object) -> list[tuple["Key", dict[str, Any]]]:
-        """Return one table, or each of an array of them, with its place."""
-        if not isinstance(value, list):
-            return [(self, self.table(value))]
-        keys = (replace(self, name=f"{self.name}[{n}]") for n in range(1, len(value) + 1))
-        return [(key, key.table(each)) for key, each in zip(keys, value, strict=True)]
-
-    def table(self, value: object) -> dict[str, Any]:
-        if not isinstance(value, dict):
-            raise self.error(f"expected a table, such as [{self.name}], not {value!r}")
-        return {name.replace("-", "_"): each for name, each in value.items()}
-
-    def converted(self, value: object, kind: Any) -> Any:
-        """Return `value` as a `kind`. Where a list is expected, one item will do."""
-        is_list = any(get_origin(each) is list for each in (kind, *get_args(kind)))
-        if is_list and not isinstance(value, list):
-            value = [value]
-        try:
-            return msgspec.convert(value, kind, dec_hook=self._path)
-        except msgspec.ValidationError as error:
-            raise self.error(re.sub(r"^\[\d+]: ", "", plain_words(error))) from error
-
-    def bound(self, table: Mapping[str, Any], kind: type[Settings]) -> Settings:
-        """Return the dataclass that has this table's values."""
-        types = get_type_hints(kind)
-        self.check_names(table, [field.name for field in fields(kind)])  # type: ignore[arg-type]
-        for name in required_keys(kind):
-            if name not in table:
-                raise (self / name).error("this key is required")
-        values = {name: (self / name).converted(each, types[name]) for name, each in table.items()}
-        with self.blamed():
-            return kind(**values)
-
-    def _path(self, kind: type, value: object) -> Path:
-        if kind is not Path or not isinstance(value, str):
-            raise TypeError("expected a path")
-        if not (path := self.folder / Path(value).expanduser()).exists():
-            raise ValueError(f"there is no {path}")
-        return path
+LEGEND = (
+    "Intervals are 95%, from resampling the test items. Differences are paired, item by item, and"
+    " widened to hold for all of a table's pairs at once. A difference is clear if its interval"
+    " leaves out zero."
+)
+Cells = dict[str, str]
+"""A row, by its columns' headings."""
 
 
-def required_keys(kind: Any) -> list[str]:
-    return [each.name for each in fields(kind) if each.default is each.default_factory is MISSING]
+class Table(NamedTuple):
+    title: str
+    caption: str
+    heading: list[str]
+    rows: list[list[str]]
+
+
+def tables(results: Results, is_brief: bool) -> Iterator[Table]:
+    """Brief tables give an interval only for their main figure."""
+    for letter, ranking in results.by_perplexity.items():
+        rows = [
+            {
+                "perplexity": _shown(model.perplexity, 1),
+                "bits a token": _shown(model.cross_entropy, 2, is_brief),
+                "unknown": _shown(model.unknown_rate, 1, is_brief, "%"),
+            }
+            for model in ranking.models
+        ]
+        title, caption = f"Perplexity, vocabulary {letter}", results.vocabularies[letter] + "."
+        yield _ranked(title, caption, ranking, rows, lambda bits: f"{np.exp2(bits) - 1:+,.1%}")
+    for task in results.tasks:
+        if task.name in results.by_task:
+            ranking = results.by_task[task.name]
+            rows = [
+                {
+                    figure.name: _shown(figure.interval, 2, is_brief and place > 0)
+                    for place, figure in enumerate(model.figures[task.name])
+                }
+                for model in ranking.models
+            ]
+            yield _ranked(task.label, task.description, ranking, rows, "{:+,.2f}".format)
+
+
+def correlation_table(results: Results) -> Table:
+    labels = {task.name: task.label for task in results.tasks}
+    rows = [
+        [
+            labels[each.task] + f", vocabulary {each.vocabulary}" * (len(results.vocabularies) > 1),
+            *map(str, (each.better, each.worse, each.unclear)),
+            "-" if np.isnan(each.spearman) else f"{each.spearman:+.2f}",
+            each.reading,
+        ]
+        for each in results.correlations
+    ]
+    return Table(
+        "Does lower perplexity do better?",
+        "The pairs of models in which clearly lower perplexity goes with a clearly better or worse"
+        " main figure, and the rank correlation between the two.",
+        ["task", "better", "worse", "unclear", "correlation", "reading"],
+        rows,
+    )
+
+
+def _ranked(
+    title: str, caption: str, ranking: Ranking, rows: list[Cells], signed: Callable[[float], str]
+) -> Table:
+    """Put the comparisons after the main figure, and what never varies in the caption."""
+    main, *others = dict.fromkeys(name for row in rows for name in row)
+    if len(rows) > 1:
+        shared = [name for name in others if len({row.get(name) for row in rows}) == 1]
+        others = [name for name in others if name not in shared]
+        if shared:
+            caption += (
+                f" For every model: {', '.join(f'{name} {rows[0][name]}' for name in shared)}."
+            )
+        if np.isinf(ranking.differences.margins).all():
+            caption += f" Comparing models takes {FEWEST_ITEMS} or more test items."
+        else:
+            others = ["against the first", "clearly beats", *others]
+            for place, row in enumerate(rows):
+                row["against the first"] = _against_first(ranking, place, signed)
+                row["clearly beats"] = _places(ranking.verdicts[place] > 0)
+    width = len(str(len(rows)))
+    body = [
+        [f"{place:{width}}. {model.name}", *(row.get(name, "-") for name in (main, *others))]
+        for place, (model, row) in enumerate(zip(ranking.models, rows, strict=True), 1)
+    ]
+    return Table(title, caption, ["model", main, *others], body)
+
+
+def _against_first(ranking: Ranking, place: int, signed: Callable[[float], str]) -> str:
+    interval = ranking.differences.interval(place, 0)
+    if not place or not np.isfinite(interval.value):
+        return "-"
+    value, low, high = map(signed, interval)
+    return f"{value if ranking.verdicts[place, 0] else NO_CLEAR_DIFFERENCE} ({low} to {high})"
+
+
+def _places(is_chosen: Flags) -> str:
+    """Number the chosen from 1, as in "2, 4-7"."""
+    edges = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False)).reshape(-1, 2)
+    spans = (str(end) if end == start + 1 else f"{start + 1}-{end}" for start, end in edges)
+    return ", ".join(spans) or "none"
+
+
+def _shown(interval: Interval, digits: int, is_brief: bool = False, unit: str = "") -> str:
+    if not np.isfinite(interval.value):
+        return "infinite" if interval.value > 0 else "-"
+    value, low, high = (f"{each:,.{digits}f}{unit}" for each in interval)
+    return value if is_brief else f"{value} ({low} to {high})"

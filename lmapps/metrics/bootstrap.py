@@ -1,10 +1,11 @@
 """Confidence intervals by resampling (Efron 1979)."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.support.arrays import Array
+from lmapps.support.arrays import Array, Floats
 
 RESAMPLES = 1000
 _MOST_UNITS = 2000
@@ -18,6 +19,17 @@ class Interval(NamedTuple):
     high: float
 
 
+class Resampled(Interval):
+    """An interval with the draws that it came from. Those of as many items are drawn alike."""
+
+    draws: Floats
+    items: int
+
+    @classmethod
+    def _make(cls, values: Iterable[float]) -> Interval:  # type: ignore[override]
+        return Interval(*values)  # for `_replace`, whose result the draws no longer describe
+
+
 def ratio_interval(numerators: Array, denominators: Array, scale: float = 1.0) -> Interval:
     """Estimate sum(numerators) / sum(denominators), resampling the pairs. It is seeded."""
     random = np.random.default_rng(0)
@@ -28,4 +40,6 @@ def ratio_interval(numerators: Array, denominators: Array, scale: float = 1.0) -
     draws = random.integers(units, size=(RESAMPLES, units))
     ratios = scale * above[draws].sum(axis=1) / np.maximum(below[draws].sum(axis=1), 1)
     low, high = np.percentile(ratios, (2.5, 97.5)).tolist()
-    return Interval(float(scale * above.sum() / max(below.sum(), 1)), low, high)
+    interval = Resampled(float(scale * above.sum() / max(below.sum(), 1)), low, high)
+    interval.draws, interval.items = ratios, len(numerators)
+    return interval

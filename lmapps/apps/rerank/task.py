@@ -41,6 +41,7 @@ class RerankTask:
             return [
                 Figure("word error rate", report.after, higher_is_better=False),
                 Figure("before", report.before, higher_is_better=False),
+                Figure("oracle", report.oracle, higher_is_better=False),
                 Figure("errors removed", report.removed),
             ]
 

@@ -66,7 +66,12 @@ STEPS = {
     "page-costs": Step(
         "fit_page_costs", "english/model.packed work/scans/*.hocr", "english/page.costs"
     ),
-    "example": Step("build_example", "data/scans.py", "example/*.gz"),
+    "example": Step(
+        "build_example",
+        "data/bundled/*.py data/versions.json data/projects.py work/*.txt work/heldout.json"
+        " labelled/*.jsonl",
+        "example/*.gz data/bundled/*.npy",
+    ),
 }
 
 

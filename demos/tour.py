@@ -13,7 +13,7 @@ from lmapps.lm.statistics import CorpusStatistics
 from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
 
-# Three novels: by Austen, Carroll and Chesterton. TEST is from later chapters than TRAIN.
+# Three novels: two by Austen and one by Twain. TEST is from later chapters than TRAIN.
 TRAIN, TEST = EXAMPLE.with_name("train.txt.gz"), EXAMPLE.with_name("test.txt.gz")
 
 
@@ -28,7 +28,7 @@ def tokens_and_types(corpus: CorpusStatistics) -> None:
         depends on what is called a word, and on which forms are taken to be the same.""",
     )
     for name in ("whitespace", "treebank", "words"):
-        print(f"{name:>10}:", Tokenizer.named(name).tokens("Alice didn't fall 40 feet."))
+        print(f"{name:>10}:", Tokenizer.named(name).tokens("Tom didn't fall 40 feet."))
     stems = corpus.types_under("stem")
     print(
         f"\nThe novels have {corpus.tokens:,} tokens, {corpus.types:,} types and {stems:,} stems."
@@ -65,15 +65,15 @@ def smoothing() -> None:
     lesson(
         "Smoothing",
         """Relative frequencies (mle) call every unseen n-gram impossible. A smoother moves some
-        probability from the seen to the unseen. "White rabbit" is in the novels; "white house"
-        and "white spite" are not. Spite is no rare word, but it only ever follows "in", which
+        probability from the seen to the unseen. "Young lady" is in the novels; "young house"
+        and "young spite" are not. Spite is no rare word, but it nearly always follows "in", which
         Kneser-Ney alone takes into account. The formulas are in docs/models.md.""",
     )
-    words = ("rabbit", "house", "spite")
-    rows = [("P(word | white)", *words)]
+    words = ("lady", "house", "spite")
+    rows = [("P(word | young)", *words)]
     for name in SMOOTHERS:
         model = NgramModel.train(TRAIN, order=2, smoothing=name)
-        rows.append((name, *(f"{model.probability(word, 'white'):.6f}" for word in words)))
+        rows.append((name, *(f"{model.probability(word, 'young'):.6f}" for word in words)))
     show_table(rows)
 
 
@@ -130,17 +130,19 @@ def classification() -> None:
     lesson(
         "Classification",
         """Train a model for each class, and choose the class that maximises P(text | class)
-        P(class). With unigrams, that is naive Bayes. Here the classes are the three authors.""",
+        P(class). With unigrams, that is naive Bayes. Here the classes are the three books.""",
     )
-    classifier = LanguageModelClassifier(order=1, smoothing="laplace").fit(*authors("train"))
-    print(f"Accuracy on new sentences: {classifier.score(*authors('test')):.0%}")
-    for text in ("The Queen shouted at the Hatter.", "Her sister had no engagement in Bath."):
+    classifier = LanguageModelClassifier(order=1, smoothing="laplace").fit(
+        *sentences_by_book("train")
+    )
+    print(f"Accuracy on new sentences: {classifier.score(*sentences_by_book('test')):.0%}")
+    for text in ("The boys found the cave.", "Her brother had no engagement in Bath."):
         print(f"{text} -> {classifier.predict([text])[0]}")
     print("\nDoes lower perplexity do better at these three tasks? Run `lmapps evaluate` to see.")
 
 
-def authors(part: str) -> tuple[list[str], list[str]]:
-    file = TextFile(EXAMPLE.with_name(f"authors.{part}.jsonl.gz"))
+def sentences_by_book(part: str) -> tuple[list[str], list[str]]:
+    file = TextFile(EXAMPLE.with_name(f"books.{part}.jsonl.gz"))
     records = [record for _, record in file.records()]
     return [each["text"] for each in records], [each["label"] for each in records]
 

@@ -66,4 +66,4 @@ def test_the_tour_shows_what_it_teaches(lines_of):
     assert bigrams[0] > bigrams[1] == bigrams[2] == 0
     assert perplexities == sorted(perplexities, reverse=True)
     assert "I got a letter form my frend. -> I got a letter from my friend." in lines
-    assert "The Queen shouted at the Hatter. -> Carroll" in lines
+    assert "The boys found the cave. -> Tom Sawyer" in lines

@@ -1,17 +1,25 @@
 import json
+import re
 from base64 import b64decode
 from html.parser import HTMLParser
+from itertools import chain
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
+from data.bundled.runs import SAMPLE, runs_of, sampled, unlearned
 from lmapps import NgramModel, evaluate
 from lmapps.evaluation.candidates import Candidate
+from lmapps.evaluation.config import EXAMPLE
 from lmapps.evaluation.overlap import found_in
+from lmapps.metrics.word_errors import spoken_words
+from lmapps.text.files import TextFile
 from tests.conftest import zipf_lines
 
 TRAIN, TEST = zipf_lines(0, 600, 200), zipf_lines(1, 80, 200)
+RERANK = "rerank: synthetic speech"
 CORPUS = '[corpus]\ntrain = "train.txt"\ntest = "test.txt"\ntokenizer = "whitespace"\n'
 
 
@@ -53,23 +61,70 @@ class Page(HTMLParser):
 def test_the_bundled_example_reports_everything():
     results = evaluate()
     report = results.as_json()
-    assert {each["task"] for each in report["correlations"]} >= {"spelling", "rerank", "classify"}
+    found = {each["task"]: each for each in report["correlations"]}
+    assert found.keys() >= {"spelling", RERANK, "classify"}
+    assert found[RERANK]["better"] > 30 and found[RERANK]["spearman"] > 0.7
     for model in report["models"]:
         figures = [each for task in model["tasks"].values() for each in task.values()]
         for each in (model["perplexity"], model["cross_entropy"], model["unknown_rate"], *figures):
             assert each["low"] <= each["value"] <= each["high"]
         assert list(model["tasks"]["spelling"]) == ["F0.5", "precision", "recall"]
-    by_name = {model["name"]: model["tasks"] for model in report["models"]}
-    good, bad = by_name["kneser-ney 3-gram"], by_name["laplace 3-gram"]
-    assert good["spelling"]["F0.5"]["low"] > bad["spelling"]["F0.5"]["high"]
-    assert good["classify"]["accuracy"]["low"] > bad["classify"]["accuracy"]["high"]
-    assert good["rerank"]["errors removed"]["low"] > 0
+    gaps = {(e["model"], e["against"]): e for e in report["differences"]["tasks"][RERANK]}
+    for poor in ("kneser-ney 1-gram", "laplace 3-gram", "kneser-ney 3-gram, 10%"):
+        assert gaps[poor, "kneser-ney 3-gram"]["low"] > 0
+    gaps = {(e["model"], e["against"]): e for e in report["differences"]["tasks"]["spelling"]}
+    assert gaps["laplace 3-gram", "kneser-ney 3-gram"]["high"] < 0
     assert {
         "Learning curves",
         "Perplexity by order and smoother",
-        "Perplexity against rerank",
+        f"Perplexity against {RERANK}",
         "Perplexity against spelling (generated errors)",
     } <= set(Page(results.as_html()).pictures)
+
+
+def test_nothing_built_in_has_learned_from_the_bundled_text():
+    def met(texts):
+        probes = sampled(np.concatenate(list(map(runs_of, texts))))
+        return np.isin(probes, np.load(SAMPLE))
+
+    for part in ("train", "dev", "test"):
+        paragraphs = list(TextFile(EXAMPLE.with_name(f"{part}.txt.gz")).lines())
+        assert len(is_met := met(paragraphs)) >= 10 and not is_met.any()
+        if part != "train":  # phrases are too short to check by themselves
+            text = " ".join(chain(*spoken_words(paragraphs)))
+            lists = TextFile(EXAMPLE.with_name(f"speech.{part}.jsonl.gz")).records()
+            assert all(record["reference"] in text for _, record in lists)
+        if part != "dev":
+            records = TextFile(EXAMPLE.with_name(f"books.{part}.jsonl.gz")).records()
+            assert len(is_met := met(each["text"] for _, each in records)) >= 10
+            assert not is_met.any()
+    trained_on = "He looked at Alice, and tried to speak, but for a minute or two sobs choked his"
+    assert met([f"{trained_on}\nvoice.".upper()]).any()
+    assert met(["Then he went along the beach till he came to the Whale."]).any()  # held out
+
+
+def test_the_recipe_drops_a_quotation_and_refuses_a_known_book():
+    paragraphs = [" ".join(f"w{number}x{place}" for place in range(12)) for number in range(20)]
+    quoted = np.sort(runs_of("He said: " + " ".join(paragraphs[0].split()[2:10])))
+    assert unlearned("Book", paragraphs, quoted) == paragraphs[1:]
+    with pytest.raises(SystemExit, match="Book is training text"):
+        unlearned("Book", paragraphs, np.sort(runs_of(" ".join(paragraphs[:5]))))
+
+
+def test_a_model_under_two_names_shows_no_clear_difference(run):
+    config = CORPUS + "[[models]]\nname = 'a'\n[[models]]\nname = 'b'\n[tasks]"
+    assert "no clear difference (-0.0% to +0.0%)" in run(config, "-o", "r.html").out
+
+
+def test_the_documented_plugin_task_is_paired(run, monkeypatch):
+    page = (Path(__file__).parents[1] / "docs/plugins.md").read_text(encoding="utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[-1], names := {})
+    monkeypatch.setattr("lmapps.apps.rerank.task.RerankTask", names["WordOrderTask"])
+    config = CORPUS + "[[models]]\nname = 'a'\n[[models]]\nname = 'b'\n[tasks.rerank]"
+    report = results_of(run(config, "--format", "json"))
+    own = report["models"][0]["tasks"]["rerank"]["accuracy"]
+    (gap,) = report["differences"]["tasks"]["rerank"]
+    assert own["high"] - own["low"] > 10 and gap["high"] - gap["low"] < 0.001
 
 
 def test_perplexity_is_that_of_the_same_model_trained_alone(run):
@@ -175,6 +230,11 @@ def test_users_text_stays_text(run, tmp_path):
         ("[tasks.classify]\ntrain = 'train.txt'\ntest = 'test.txt'", "tasks.classify: "),
         ("[[tasks.spelling]]\n[[tasks.spelling]]", "tasks.spelling[2].name: "),
         ("[tasks.spelling]\nerror_rate = 3", "tasks.spelling: error_rate is"),
+        ("[[models]]\n[[models]]\norder = 'two'", "models[2].order: expected int, got str"),
+        ("[models]\npath = 'english'\norder = 2", "models.order: no such key"),
+        ("[models]\npath = 3", "models.path: expected str, got int"),
+        ("[tasks]\nspelling = 3", "tasks.spelling: expected a table, got int"),
+        ("[model]", "model: no such key; did you mean models?"),
         ("[models", "not valid TOML"),
     ],
 )

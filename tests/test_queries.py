@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lmapps import CacheModel, InputError, NgramModel, Scorer, mix
+from lmapps.lm.combine.cache import _pairs
 from lmapps.lm.combine.mixing import fit_weights, interpolate
 from lmapps.text import files
 from tests.conftest import zipf_lines
@@ -82,6 +83,13 @@ def test_fitted_weights_favour_the_matching_model():
 def test_models_with_different_tokenizers_do_not_mix():
     with pytest.raises(InputError, match="share a tokenizer"):
         mix([train(), NgramModel.train("a b")], weights=[1, 1])
+
+
+def test_the_cache_tells_pairs_apart_however_large_their_ids():
+    for top in (5, 2**30):
+        numbers = _pairs(np.array([0, 1, top, top, 1]), np.array([top, -1, -1, top, -1]))
+        assert len(set(numbers.tolist())) == 4 and numbers[1] == numbers[4]
+        assert 0 <= numbers.min() <= numbers.max() < 2**31
 
 
 def test_the_cache_is_a_distribution():

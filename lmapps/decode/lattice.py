@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmapps.lm.scorer import LOG_PROB_FLOOR, Scorer
-from lmapps.lm.store.table import padded
+from lmapps.lm.store.table import scored_apart
 from lmapps.support.arrays import Floats, Ints, ranges, rank_in_runs, run_starts
 from lmapps.text.vocabulary import NO_WORD
 
@@ -24,9 +24,7 @@ class Arcs:
 
 def sequence_scores(model: Scorer, sequences: Ints) -> Floats:
     """Score each id of a matrix after those before it in its row."""
-    stream = padded(sequences)
-    scores = model.stream_log_probs(stream.ravel()).reshape(stream.shape)[:, 1:]
-    return np.maximum(scores, LOG_PROB_FLOOR)
+    return np.maximum(scored_apart(model.stream_log_probs, sequences), LOG_PROB_FLOOR)
 
 
 def best_paths(

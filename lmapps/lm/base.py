@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from lmapps.lm.sampling import draw, most_probable
-from lmapps.lm.store.table import padded
+from lmapps.lm.store.table import scored_apart
 from lmapps.support.arrays import Floats, Ints, exp10
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
@@ -75,8 +75,7 @@ class LanguageModel(ABC):
     def next_distribution(self, context: Ints) -> Floats: ...
 
     def log_probs(self, contexts: Ints, words: Ints) -> Floats:
-        ngrams = padded(np.column_stack([contexts, words]))
-        return self.stream_log_probs(ngrams.ravel()).reshape(ngrams.shape)[:, -1]
+        return scored_apart(self.stream_log_probs, np.column_stack([contexts, words]))[:, -1]
 
     def log_prob(self, word: str, context: Context = "") -> float:
         """Return log10 P(word | context). Begin `context` with `<s>` for a sentence's start."""

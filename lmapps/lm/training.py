@@ -11,9 +11,9 @@ import numpy as np
 from msgspec import Meta
 
 from lmapps.lm.count.cluster import connected
-from lmapps.lm.count.count_files import CountLists
+from lmapps.lm.count.count_files import CountFiles
 from lmapps.lm.count.counts import NgramCounts
-from lmapps.lm.count.shards import Counter, Source, count_here, count_in_shards
+from lmapps.lm.count.shards import ShardCounter, Source, count_here, count_in_shards
 from lmapps.lm.pruning import pruned
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.smoothing.base import Settings
@@ -106,7 +106,7 @@ class Training:
         sample = heldout = None
         with self._counter() as counter:
             if self.counts:
-                vocabulary, ngrams = self._count_lists(corpus, space, counter)
+                vocabulary, ngrams = self._count_files(corpus, space, counter)
             else:
                 vocabulary, ids = self._read_into(space, corpus)
                 ngrams = self._count_stream(ids, len(vocabulary), space, counter)
@@ -165,11 +165,11 @@ class Training:
             ids[places] = new_ids[ids[places]]
         return vocabulary, ids
 
-    def _counter(self) -> AbstractContextManager[Counter]:
+    def _counter(self) -> AbstractContextManager[ShardCounter]:
         return nullcontext(count_here) if self.scheduler is None else connected(self.scheduler)
 
     def _count_stream(
-        self, ids: Sliceable, words: int, space: Workspace, counter: Counter
+        self, ids: Sliceable, words: int, space: Workspace, counter: ShardCounter
     ) -> NgramCounts:
         order, markers, most_rows = self.order, self.sentence_markers, len(ids) * self.order
         fits = space.holds(most_rows * ids.dtype.itemsize) and most_rows < MAX_ROWS
@@ -179,22 +179,22 @@ class Training:
         trie, counts = count_in_shards(source, words, order, space, counter)
         return NgramCounts(trie, counts, markers, space=space)
 
-    def _count_lists(
-        self, corpus: Text, space: Workspace, counter: Counter
+    def _count_files(
+        self, corpus: Text, space: Workspace, counter: ShardCounter
     ) -> tuple[Vocabulary, NgramCounts]:
         files = [source for source in sources(corpus) if isinstance(source, TextFile)]
         if not files:
             raise InputError("name count files with pathlib.Path objects")
-        lists = CountLists(files, self.text_tokenizer, self.order, self.sentence_markers, space)
-        words = len(lists.vocabulary)
-        ngrams = lists.counted(np.arange(words, dtype=np.int32), words, counter)
+        listed = CountFiles(files, self.text_tokenizer, self.order, self.sentence_markers, space)
+        words = len(listed.vocabulary)
+        ngrams = listed.counted(np.arange(words, dtype=np.int32), words, counter)
         if self.vocabulary is None and self._lowest_count == 1:
-            return lists.vocabulary, ngrams
-        vocabulary, new_ids = self._restricted(lists.vocabulary, ngrams.counts[:words])
+            return listed.vocabulary, ngrams
+        vocabulary, new_ids = self._restricted(listed.vocabulary, ngrams.counts[:words])
         cut_off = ngrams.cut_off
         del ngrams
         return vocabulary, replace(
-            lists.counted(new_ids, len(vocabulary), counter), cut_off=cut_off
+            listed.counted(new_ids, len(vocabulary), counter), cut_off=cut_off
         )
 
     @property

@@ -1,4 +1,4 @@
-"""Check a dataclass of options against the bounds that its annotations give."""
+"""Check the options that callers give."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -7,13 +7,14 @@ from typing import Annotated, Any, get_args, get_origin
 import numpy as np
 from msgspec import Meta, ValidationError, convert
 
+from lmapps.support.arrays import Floats
 from lmapps.support.errors import InputError
 
 Count = Annotated[int, Meta(ge=0, description="a whole number, 0 or more")]
 
 
 def check_options(options: Any) -> None:
-    """Check each field whose type holds a `Meta`. Its `description` says what is allowed."""
+    """Check each field of a dataclass whose type has a `Meta`, which describes what is allowed."""
     for field in fields(options):
         if allowed := _description(field.type):
             value = getattr(options, field.name)
@@ -21,6 +22,14 @@ def check_options(options: Any) -> None:
                 convert(np.asarray(value).tolist(), field.type)  # NumPy's numbers will do too
             except (ValidationError, ValueError) as error:
                 raise InputError(f"{field.name} must be {allowed}, not {value!r}") from error
+
+
+def as_shares(weights: Sequence[float] | Floats, count: int, names: str) -> Floats:
+    """Return `count` weights scaled to sum to one. `names` says in an error what they are."""
+    values: Floats = np.asarray(weights, float)
+    if values.shape != (count,) or not (values.min() >= 0 and 0 < values.sum() < np.inf):
+        raise InputError(f"give {count} {names}, none below 0")
+    return values / float(values.sum())
 
 
 def _description(kind: object) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lmapps.support.errors import InputError
+from lmapps.support.options import as_shares
 from lmapps.text.sources import Document, Text, documents
 from lmapps.text.words import find_words
 
@@ -19,9 +20,7 @@ def split_corpus(
     corpus: Text, shares: Sequence[float] = DEFAULT_SHARES, seed: int = 0, unit: str = "auto"
 ) -> dict[str, str]:
     """Deal out the units at random, keeping their order. Copies of a unit go to the same part."""
-    weights = np.asarray(shares, float)
-    if len(weights) != len(PARTS) or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-        raise InputError(f"give {len(PARTS)} shares, for {', '.join(PARTS)}")
+    weights = as_shares(shares, len(PARTS), f"shares, for {', '.join(PARTS)}")
     texts, units = [], []
     for document in documents(corpus):
         if document.has_records and unit == "auto":
@@ -36,7 +35,7 @@ def split_corpus(
     if len(numbers) < is_wanted.sum():
         raise InputError(f"only {len(numbers)} distinct pieces of text: too few to split")
 
-    sizes = np.maximum(np.rint(weights / weights.sum() * len(numbers)).astype(int), is_wanted)
+    sizes = np.maximum(np.rint(weights * len(numbers)).astype(int), is_wanted)
     sizes[sizes.argmax()] += len(numbers) - sizes.sum()
     part_of = np.random.default_rng(seed).permutation(np.repeat(np.arange(len(PARTS)), sizes))
     parts = part_of[distinct]
@@ -82,9 +81,8 @@ def _units(text: str, unit: str) -> Iterator[str]:
         return (each.strip("\n") + "\n\n" for each in re.split(r"\n\s*\n", text) if each.strip())
     words = find_words(text)
     cuts = [0]
-    for word in np.flatnonzero(
-        words.breaks[:-1]
-    ):  # an opening quotation mark goes with its sentence
+    for word in np.flatnonzero(words.breaks[:-1]):
+        # An opening quotation mark goes with its sentence.
         gap = text[words.ends[word - 1] : words.starts[word]]
         cuts.append(words.ends[word - 1] + len(re.sub(r"(?<=\s)\S+\Z", "", gap)))
     sentences = (text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))

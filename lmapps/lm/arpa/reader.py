@@ -51,16 +51,16 @@ def read_arpa(path: PathLike) -> tuple[Vocabulary, NgramTable]:
         raise InputError(f"{path}: not an lmapps model or an ARPA file, or damaged") from error
     by_order = groupby(entries, lambda part: part.order)
     sections.check_complete({n: sum(len(part.ngrams) for part in parts) for n, parts in by_order})
-    vocabulary, entries = _with_small_markers(vocabulary, entries)
+    vocabulary, entries = _with_lower_case_markers(vocabulary, entries)
     # An empty top order counts: it brings the backoffs of the order below into use.
     order = min(max(sections.declared), MAX_ORDER)
     return vocabulary, _table(file, entries, len(vocabulary), order)
 
 
-def _with_small_markers(
+def _with_lower_case_markers(
     vocabulary: Vocabulary, entries: list[_Entries]
 ) -> tuple[Vocabulary, list[_Entries]]:
-    """Read <UNK> as <unk>, and <S> and </S> likewise unless the file has the small ones too."""
+    """Read <UNK> as <unk>, and <S> and </S> likewise unless the file has the lower-case ones."""
     unigrams = [part for part in entries if part.order == 1]
     renamed = {
         word.upper(): word
@@ -142,8 +142,7 @@ def _table(file: TextFile, entries: list[_Entries], size: int, order: int) -> Ng
     for length in range(2, order):  # a context that the file skipped gets its backed-off score
         level = trie.level(length)
         gaps = level.start + np.flatnonzero(np.isnan(log_probs[level]))
-        lower = table.last_word_scores(trie.ngrams(length, gaps)[:, 1:])
-        log_probs[gaps] = backoffs[trie.parents_of(gaps)] + lower
+        log_probs[gaps] = backoffs[trie.parents_of(gaps)] + table.lower_scores(length, gaps)
     return table
 
 

@@ -83,8 +83,9 @@ class CacheModel(LanguageModel):
 
 
 def _pairs(first: Ints, second: Ints) -> Ints:
-    """Number the distinct pairs."""
-    return np.unique((first.astype(np.int64) << 32) + second, return_inverse=True)[1]
+    """Give each distinct pair a number that fits in 31 bits."""
+    keys: Ints = first.astype(np.int64) * (int(second.max(initial=0)) + 2) + second + 1
+    return keys if keys.max(initial=0) < 1 << 31 else np.unique(keys, return_inverse=True)[1]
 
 
 def _recent_repeats(values: Ints, windows: Iterable[int]) -> Iterator[Ints]:

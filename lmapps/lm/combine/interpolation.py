@@ -13,6 +13,7 @@ from lmapps.lm.stored import SavedSettings, StoredModel
 from lmapps.support.archive import Archive, numbered_arrays
 from lmapps.support.arrays import Array, Floats, Ints, exp10, log10
 from lmapps.support.errors import InputError
+from lmapps.support.options import as_shares
 from lmapps.text.vocabulary import NO_WORD, START, UNKNOWN, Vocabulary
 
 
@@ -59,10 +60,7 @@ class Interpolation(StoredModel):
             )
         if len({model.sentence_markers for model in models}) > 1:
             raise InputError("mixed models must all have sentence markers, or none of them")
-        shares: Floats = np.asarray(weights, float)
-        if shares.shape != (len(models),) or not (shares.min() >= 0 and 0 < shares.sum() < np.inf):
-            raise InputError(f"give {len(models)} weights, one a model, none below 0")
-        self.weights = shares / float(shares.sum())
+        self.weights = as_shares(weights, len(models), "weights, one a model")
         self.vocabulary = Vocabulary.from_bytes(b"".join(bytes(m.vocabulary) for m in models))
         self.parts = [Part(model, self.vocabulary) for model in models]
         self.tokenizer, self.sentence_markers = models[0].tokenizer, models[0].sentence_markers

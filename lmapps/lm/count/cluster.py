@@ -7,7 +7,7 @@ from importlib.metadata import version
 from operator import itemgetter
 from typing import Any
 
-from lmapps.lm.count.shards import Counted, Counter, Plan, Records, Source
+from lmapps.lm.count.shards import Counted, Plan, Records, ShardCounter, Source
 from lmapps.support.errors import InputError
 from lmapps.support.scratch import Workspace
 
@@ -16,7 +16,7 @@ RETRIES = 3
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Counter]:
+def connected(address: str) -> Iterator[ShardCounter]:
     """Yield a counter that uses the cluster, having checked that the cluster can do the job."""
     try:
         from distributed import Client

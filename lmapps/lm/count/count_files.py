@@ -6,7 +6,7 @@ import numpy as np
 
 from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.count.google_books import has_years, summed_over_years
-from lmapps.lm.count.shards import Counter, Records, Source, count_in_shards
+from lmapps.lm.count.shards import Records, ShardCounter, Source, count_in_shards
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.scratch import Workspace, pieces
@@ -20,7 +20,7 @@ MAX_COUNT = 2**53  # the parser's doubles are exact up to here
 MAX_TOTAL = 2**62
 
 
-class CountLists:
+class CountFiles:
     """The files' n-grams as records, kept so that they can be counted under any vocabulary."""
 
     def __init__(
@@ -36,16 +36,11 @@ class CountLists:
         total, longest = 0.0, 0
         for file in files:
             for ngrams, counts in _read(file, tokenizer, self.vocabulary, order):
-                length = ngrams.shape[1]
-                longest = max(longest, length * bool(len(counts)))
+                longest = max(longest, ngrams.shape[1] if len(counts) else 0)
                 # Nothing is predicted across the start of a sentence.
                 is_used = (ngrams[:, 1:] > START if with_markers else ngrams > END).all(axis=1)
-                ngrams, counts = ngrams[is_used], counts[is_used]
-                total += counts.sum(dtype=float)
-                for start in range(length):  # the suffixes too, so that they have rows
-                    padding = (0, 0), (0, order - length + start)
-                    self._ngrams.append(np.pad(ngrams[:, start:], padding, constant_values=START))
-                    self._counts.append(counts * (start == 0))
+                total += counts[is_used].sum(dtype=float)
+                self._keep(ngrams[is_used], counts[is_used])
         names = ", ".join(file.name for file in files[:3])
         if longest < order or not total:
             raise InputError(f"{names}: no {order}-grams; give the order of the counts")
@@ -53,7 +48,15 @@ class CountLists:
             raise InputError(f"{names}: the counts add up to more than {MAX_TOTAL:.1e}")
         self._total = 2 * int(total)
 
-    def counted(self, new_ids: Ints, words: int, counter: Counter) -> NgramCounts:
+    def _keep(self, ngrams: Ints, counts: Ints) -> None:
+        """Add these n-grams and, with count 0 so that they have rows, their suffixes."""
+        for start in range(ngrams.shape[1]):
+            suffixes = ngrams[:, start:]
+            padding = (0, 0), (0, self.order - suffixes.shape[1])
+            self._ngrams.append(np.pad(suffixes, padding, constant_values=START))
+            self._counts.append(np.zeros_like(counts) if start else counts)
+
+    def counted(self, new_ids: Ints, words: int, counter: ShardCounter) -> NgramCounts:
         """Total the records, with each word's id replaced. Missing lower orders are derived."""
         order, space = self.order, self.space
 
@@ -63,19 +66,25 @@ class CountLists:
 
         source = Source(len(self._counts), read, self._total)
         trie, counts = count_in_shards(source, words, order, space, counter)
-        result = NgramCounts(trie, counts, space=space)
-        for parents in trie.families_below(order):
-            counts[parents] -= trie.child_totals(counts, parents)  # leave what was listed
-        as_suffix = space.array(int(trie.bounds[-2]), counts.dtype)
-        for lower in range(order - 1, 0, -1):
-            level = trie.level(lower)
-            space.tally(as_suffix, level, result.suffixes, trie.level(lower + 1), counts)
-            for rows in trie.families(level):
-                implied = np.maximum(as_suffix[rows], trie.child_totals(counts, rows))
-                counts[rows] = np.maximum(counts[rows], implied)
-        result.sentence_markers = bool(counts[END])
-        result.cut_off = not any((counts[rows] == 1).any() for rows in pieces(trie.level(order)))
-        return result
+        ngrams = NgramCounts(trie, counts, space=space)
+        _derive_lower_orders(ngrams)
+        ngrams.sentence_markers = bool(counts[END])
+        ngrams.cut_off = not any((counts[rows] == 1).any() for rows in pieces(trie.level(order)))
+        return ngrams
+
+
+def _derive_lower_orders(ngrams: NgramCounts) -> None:
+    """An n-gram occurs at least as often as it was listed, and as the longer ones that hold it."""
+    trie, counts, space = ngrams.trie, ngrams.counts, ngrams.space
+    # Counting added each record to its prefixes too. Take that back, to leave what was listed.
+    for parents in trie.families_below(trie.order):
+        counts[parents] -= trie.child_totals(counts, parents)
+    as_suffix = space.array(int(trie.bounds[-2]), counts.dtype)
+    for order in range(trie.order - 1, 0, -1):
+        space.tally(as_suffix, trie.level(order), ngrams.suffixes, trie.level(order + 1), counts)
+        for rows in trie.families(trie.level(order)):
+            as_prefix = trie.child_totals(counts, rows)
+            counts[rows] = np.maximum(counts[rows], np.maximum(as_prefix, as_suffix[rows]))
 
 
 def _read(

@@ -135,7 +135,7 @@ class Plan:
         return Counted(first_word, *count_ngrams(ngrams.ravel(), starts, words, order, weight_at))
 
 
-Counter = Callable[[Plan, Source, Workspace], Iterable[Counted]]
+ShardCounter = Callable[[Plan, Source, Workspace], Iterable[Counted]]
 """Yields the shards' counts, in order."""
 
 
@@ -158,7 +158,7 @@ def count_here(plan: Plan, source: Source, space: Workspace) -> Iterator[Counted
 
 
 def count_in_shards(
-    source: Source, words: int, order: int, space: Workspace, counter: Counter = count_here
+    source: Source, words: int, order: int, space: Workspace, counter: ShardCounter
 ) -> tuple[Trie, Sliceable]:
     """Return the trie of the records and their prefixes, and each row's total count."""
     plan = Plan.of(source, order, space)

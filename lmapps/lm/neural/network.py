@@ -21,6 +21,7 @@ from lmapps.support.arrays import Ints
 from lmapps.text.vocabulary import NO_WORD, SPECIAL_WORDS, START
 
 Tensor = Any
+"""A NumPy array or a PyTorch tensor. PyTorch is optional, so its type cannot be named."""
 Weights = Mapping[str, Tensor]
 
 

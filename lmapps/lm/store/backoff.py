@@ -30,6 +30,8 @@ class Successors:
         """Return each word's probability, and each context's backoff weight."""
         scales, backoffs = backoff_weights(self.listed_mass, self.lower_mass)
         listed = scales[self.contexts] * self.probabilities
+        if self.is_listed is True:
+            return listed, backoffs
         return np.where(self.is_listed, listed, backoffs[self.contexts] * self.lower), backoffs
 
 

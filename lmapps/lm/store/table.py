@@ -4,7 +4,7 @@ P(word | context) = probability(context word)                          if that r
                   = backoff(context) * P(word | context less its first)  if not
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -32,10 +32,8 @@ class NgramTable:
     """Both are float32 log10. The top order has no backoffs."""
 
     @classmethod
-    def of(cls, trie: Trie, log_probs: Floats, backoffs: Floats | None = None) -> "NgramTable":
-        """Wrap these arrays without copying them. Backoffs default to zero."""
-        if backoffs is None:
-            backoffs = np.zeros(len(trie.first_child) - 1, np.float32)
+    def of(cls, trie: Trie, log_probs: Floats, backoffs: Floats) -> "NgramTable":
+        """Wrap these arrays without copying them, so that the caller can still fill them in."""
         return cls(trie, read_only(log_probs.view()), read_only(backoffs.view()))
 
     @classmethod
@@ -61,7 +59,7 @@ class NgramTable:
 
         def normalize(order: int, parents: slice) -> None:
             rows = trie.children(parents)
-            lower = exp10(table.last_word_scores(trie.ngrams(order, rows)[:, 1:]))
+            lower = exp10(table.lower_scores(order, rows))
             words = Successors(trie.fanouts(parents), exp10(log_probs[rows]), lower)
             log_probs[rows], backoffs[parents] = map(log10, words.renormalized())
 
@@ -100,9 +98,9 @@ class NgramTable:
         """Return log10 P(id | the ids before it) for a stream of ids in this vocabulary."""
         return score_ids(self.addresses, np.require(ids, np.int32, ("C", "W")))
 
-    def last_word_scores(self, ngrams: Ints) -> Floats:
-        """Return log10 P(last word | the others) for each n-gram of a matrix."""
-        return self.scores(padded(ngrams).ravel())[ngrams.shape[1] :: ngrams.shape[1] + 1]
+    def lower_scores(self, order: int, rows: slice | Ints) -> Floats:
+        """Return log10 P(last word | the others less the first) for some rows of one order."""
+        return scored_apart(self.scores, self.trie.ngrams(order, rows)[:, 1:])[:, -1]
 
     def distribution(self, context: Ints) -> Floats:
         """Return the probability of every word after `context`."""
@@ -123,8 +121,8 @@ class NgramTable:
         return exp10(self.log_probs[self.trie.level(1)])
 
 
-def padded(ngrams: Ints) -> Ints:
-    """Put NO_WORD before each n-gram of a matrix, so that they can be scored as one stream."""
-    matrix = np.full((len(ngrams), ngrams.shape[1] + 1), NO_WORD, np.int32)
-    matrix[:, 1:] = ngrams
-    return matrix
+def scored_apart(score_stream: Callable[[Ints], Floats], sequences: Ints) -> Floats:
+    """Score each id of a matrix after those before it in its own row, in one call."""
+    stream = np.full((len(sequences), sequences.shape[1] + 1), NO_WORD, np.int32)
+    stream[:, 1:] = sequences
+    return score_stream(stream.ravel()).reshape(stream.shape)[:, 1:]

@@ -27,7 +27,7 @@ class Step(NamedTuple):
 
 
 _CORRECTOR = (
-    "spelling/propose/*.py spelling/judge/*.py spelling/prose/passage.py spelling/prose/protect.py"
+    "correct/*.py correct/propose/*.py correct/judge/*.py"
     " english/model.packed english/words.lexicon english/letters.lm english/cloze.weights"
     " english/known.misspellings data/boosting.py"
 )
@@ -47,20 +47,20 @@ STEPS = {
     "lexicon": Step(
         "build_lexicon",
         "english/model.packed work/manual_words.json data/word_lists.py data/respelling.py"
-        " data/confusions.txt spelling/propose/search.py spelling/propose/neighbours.py",
+        " data/confusions.txt correct/propose/search.py correct/propose/neighbours.py",
         "english/words.lexicon english/letters.lm english/typing.* english/known.misspellings",
     ),
     "cloze": Step("build_cloze", "work/*.txt", "english/cloze.weights"),
     "judge": Step(
         "build_judge",
         f"{_CORRECTOR} english/typing.* work/heldout.json labelled/*.jsonl data/examples.py"
-        " data/errors.py data/projects.py data/*.tsv",
+        " data/errors.py data/projects.py data/*.tsv typed/*.py",
         "english/english.judge english/general.judge",
     ),
     "scans": Step("scans", "work/heldout.json", "work/scans/*.hocr"),
     "ocr": Step(
         "build_ocr",
-        f"{_CORRECTOR} work/scans/*.txt data/misreading.py spelling/prose/scans.py",
+        f"{_CORRECTOR} work/scans/*.txt data/misreading.py correct/scans/*.py",
         "english/ocr.*",
     ),
     "page-costs": Step(
@@ -80,7 +80,8 @@ class Recipe:
         self.folders = {
             "data": ROOT / "data",
             "english": FOLDER,
-            "spelling": ROOT / "lmapps/apps/spelling",
+            "correct": ROOT / "lmapps/correct",
+            "typed": ROOT / "lmapps/apps/spelling/typed",
             "example": ROOT / "lmapps/evaluation/example",
             "work": WORK,
             "labelled": labelled,

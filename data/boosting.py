@@ -23,7 +23,7 @@ FALLING = """
 
 
 class Table(NamedTuple):
-    """All the examples, a line each."""
+    """All the examples, a row each."""
 
     names: list[str]
     values: Floats
@@ -34,7 +34,7 @@ class Table(NamedTuple):
     def judged_by(self, judge: Judge) -> Floats:
         return judge.probabilities(dict(zip(self.names, self.values.T, strict=True)))
 
-    def lines(self, chosen: Flags) -> "Table":
+    def rows(self, chosen: Flags) -> "Table":
         return Table(self.names, *(column[chosen] for column in self[1:]))
 
 

@@ -16,10 +16,10 @@ from torch import nn
 from torch.nn import functional
 
 from data.packages import WORK
+from lmapps.apps.spelling.typed.protect import typed_passage
 from lmapps.correct.judge import cloze
 from lmapps.correct.judge.cloze import ENDINGS, GAP_BITS, REACH
-from lmapps.correct.passage import Gap, Passage
-from lmapps.correct.protect import Protection
+from lmapps.correct.passage import Gap
 from lmapps.english import FOLDER
 from lmapps.lm.neural.descent import fastest_precision
 from lmapps.support.archive import Archive
@@ -52,8 +52,13 @@ class Network(nn.Module):
         )
 
     def blanks(self, neighbours: torch.Tensor, gaps: torch.Tensor) -> torch.Tensor:
-        hidden = self.first(torch.cat([neighbours.flatten(1), gaps.flatten(1)], 1)).relu()
-        return self.last(hidden + self.second(hidden).relu())
+        inputs = torch.cat([neighbours.flatten(1), gaps.flatten(1)], 1)
+        return cloze.blank_vectors(self.layers(), inputs)
+
+    def layers(self) -> dict[str, torch.Tensor]:
+        linear = {name: each for name, each in self.named_children() if isinstance(each, nn.Linear)}
+        matrices = {name: layer.weight.T for name, layer in linear.items()}
+        return matrices | {f"{name}_bias": layer.bias for name, layer in linear.items()}
 
 
 class Corpus(NamedTuple):
@@ -68,7 +73,7 @@ class Corpus(NamedTuple):
     def read(cls, visits: Mapping[str, float]) -> "Corpus":
         types, columns = Vocabulary(), []
         for part, times in visits.items():
-            passage = Passage((WORK / f"{part}.txt").read_text(encoding="utf-8"), Protection())
+            passage = typed_passage((WORK / f"{part}.txt").read_text(encoding="utf-8"))
             ids = types.add(bytes(passage.types))[::2][passage.type_ids]
             columns.append((ids, passage.gaps[:-1], np.full(len(ids), times)))
         return cls(types, *map(np.concatenate, zip(*columns, strict=True)))
@@ -80,16 +85,15 @@ class Corpus(NamedTuple):
 
 def save(network: Network, vocabulary: Vocabulary, path: Path) -> None:
     arrays = {"vocabulary": vocabulary.as_array()}
+    for name, layer in network.layers().items():
+        arrays[name] = layer.detach().numpy() / np.float32(math.log(10) if "last" in name else 1)
     for name, layer in network.named_children():
         values = layer.weight.detach().numpy()
-        if isinstance(layer, nn.Linear):
-            scale = np.float32(math.log(10) if name == "last" else 1)
-            arrays |= {name: values.T / scale, f"{name}_bias": layer.bias.detach().numpy() / scale}
-        elif name.endswith("_words"):
+        if name.endswith("_words"):
             step = np.abs(values).max(axis=0) / 127
             arrays[name] = np.rint(values / step).astype(np.int8)
             arrays[name.replace("words", "step")] = step
-        else:
+        elif name.endswith("_endings"):
             arrays[name] = values
     Archive(cloze.KIND, {}, arrays).save(path)
 

@@ -20,14 +20,14 @@ from data.examples import (
 from data.labelled import Record, scores, show_calibration
 from data.packages import WORK
 from lmapps import NgramModel
-from lmapps.apps.spelling.corrector import THRESHOLD
-from lmapps.apps.spelling.typed.reconciling import reconciled
+from lmapps.apps.spelling.corrector import profile_for
 from lmapps.correct.judge.trees import Judge
+from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.language import Language
-from lmapps.correct.protect import overwrite
-from lmapps.correct.reviewer import Reviewer
+from lmapps.correct.view import overwrite
 from lmapps.english import FOLDER
+from lmapps.lm.model import english
 from lmapps.support.arrays import Flags, Floats
 
 FILE_WEIGHT, PAGE_WEIGHT, GENERATED_WEIGHT, PROJECT_WEIGHT, NOTE_WEIGHT = 10.0, 4.0, 0.15, 4.0, 1.0
@@ -53,8 +53,8 @@ def gathered(parts: Iterable[Examples], weight: float) -> Part:
         names, kept = list(each.features), np.flatnonzero(each.weights)
         values = np.array(list(each.features.values()), np.float32).T
         is_doubtful = each.is_unchecked & ~each.features["is_listed"]
-        lines = values, each.is_right, weight * each.weights, each.folds, is_doubtful
-        columns.append([column[kept] for column in lines])
+        own = values, each.is_right, weight * each.weights, each.folds, is_doubtful
+        columns.append([column[kept] for column in own])
     *table, is_doubtful = map(np.concatenate, zip(*columns, strict=True))
     return Table(names, *table), is_doubtful
 
@@ -76,17 +76,17 @@ def thinned(generated: Sequence[Part], others: Sequence[Part] = ()) -> Table:
     guesses = table.judged_by(pilot)
     weights = table.weights * np.where(is_doubtful, (1 - guesses) ** 2, 1)
     share = np.where(table.labels, 1, np.clip(guesses * 30, 0.015, 1))
-    return table._replace(weights=weights / share).lines(rng.random(len(share)) < share)
+    return table._replace(weights=weights / share).rows(rng.random(len(share)) < share)
 
 
 def unseen_confidences(judges: Sequence[Judge], each: Examples) -> Floats:
     """Judge each candidate with the trees that were fitted without its document."""
     probabilities = np.choose(each.folds, [judge.probabilities(each.features) for judge in judges])
-    return reconciled(probabilities, each.features, each.listed, each.reviewer.language)
+    return each.profile.reconciled(probabilities, each.features, each.shortlist)
 
 
 def corrected(each: Examples, confidences: Floats) -> list[str]:
-    verdicts = each.reviewer.verdicts(each.listed, confidences, THRESHOLD)
+    verdicts = each.profile.decision(each.shortlist, confidences).fixes(each.profile.threshold)
     text = "\n\n".join(record.source for record in each.records)
     pieces = ((start, end, readings[0].replacement) for start, end, readings, _ in verdicts)
     return overwrite(text, pieces).split("\n\n")
@@ -107,24 +107,24 @@ def cross_validate(judges: Sequence[Judge], sets: dict[str, list[Examples]]) -> 
     show_calibration(np.concatenate(shown), np.concatenate(outcomes))
 
 
-def generated_parts(reviewer: Reviewer, labelled: dict[str, list[Record]]) -> Iterator[Part]:
+def generated_parts(profile: Profile, labelled: dict[str, list[Record]]) -> Iterator[Part]:
     """People correct files, pages and single sentences, so the judge sees all three."""
     for seed, (rates, length, step, weight) in enumerate(GENERATED):
         records = generated_records(seed, labelled, rates)[::step]
-        yield gathered(examples(reviewer, records, length), weight)
+        yield gathered(examples(profile, records, length), weight)
 
 
-def labelled_parts(reviewer: Reviewer, sets: dict[str, list[Examples]]) -> Iterator[Part]:
+def labelled_parts(profile: Profile, sets: dict[str, list[Examples]]) -> Iterator[Part]:
     whole = [each for parts in sets.values() for each in parts]
     yield gathered(whole, FILE_WEIGHT)
     records = [record for each in whole for record in each.records]
-    yield gathered(examples(reviewer, records, 700), PAGE_WEIGHT)
+    yield gathered(examples(profile, records, 700), PAGE_WEIGHT)
 
 
-def project_parts(reviewer: Reviewer) -> Iterator[Part]:
+def project_parts(profile: Profile) -> Iterator[Part]:
     for name in projects.PACKAGES:
-        yield gathered(project_examples(reviewer, name), PROJECT_WEIGHT)
-        yield gathered(paragraph_examples(reviewer, name), NOTE_WEIGHT)
+        yield gathered(project_examples(profile, name), PROJECT_WEIGHT)
+        yield gathered(paragraph_examples(profile, name), NOTE_WEIGHT)
 
 
 def general_parts(channel: Channel, labelled: dict[str, list[Record]]) -> Iterator[Part]:
@@ -132,20 +132,20 @@ def general_parts(channel: Channel, labelled: dict[str, list[Record]]) -> Iterat
     paragraphs = (WORK / "general.txt").read_text(encoding="utf-8").split("\n\n")
     for seed, step in enumerate((1, 8, 60)):
         model = NgramModel.train("\n\n".join(paragraphs[::step]))
-        reviewer = Reviewer(Language.from_model_alone(model, channel))
+        profile = profile_for(Language.from_model_alone(model, channel))
         records = generated_records(10 + seed, labelled, MIXED)
-        yield gathered(examples(reviewer, records[1::3], 6_000), GENERATED_WEIGHT)
-        yield gathered(examples(reviewer, records[2::3], 100_000), GENERATED_WEIGHT)
-        yield gathered(examples(reviewer, records[::6], 50), GENERATED_WEIGHT)
+        yield gathered(examples(profile, records[1::3], 6_000), GENERATED_WEIGHT)
+        yield gathered(examples(profile, records[2::3], 100_000), GENERATED_WEIGHT)
+        yield gathered(examples(profile, records[::6], 50), GENERATED_WEIGHT)
 
 
 def main(folder: Path) -> None:
     labelled, channel = labelled_sets(folder), Channel.load("typing")
-    reviewer = Reviewer(Language.of(None, channel))
-    sets = {name: list(examples(reviewer, records)) for name, records in labelled.items()}
+    profile = profile_for(Language.of(english(), channel))
+    sets = {name: list(examples(profile, records)) for name, records in labelled.items()}
     table = thinned(
-        list(generated_parts(reviewer, labelled)),
-        [*labelled_parts(reviewer, sets), *project_parts(reviewer)],
+        list(generated_parts(profile, labelled)),
+        [*labelled_parts(profile, sets), *project_parts(profile)],
     )
     fit(table).save(FOLDER / "english.judge")
     fit(thinned(list(general_parts(channel, labelled))), trees=400).save(FOLDER / "general.judge")

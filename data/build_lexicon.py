@@ -11,8 +11,8 @@ import numpy as np
 
 from data import respelling, word_lists
 from lmapps import NgramModel
+from lmapps.apps.spelling.typed.profile import Typed
 from lmapps.correct.propose import misspellings
-from lmapps.correct.propose.candidates import TYPED
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.lexicon import (
     TECHNICAL_SIZE,
@@ -135,7 +135,7 @@ def build_look_ups() -> None:
     misspellings.save(word_lists.misspellings(), FOLDER / "known.misspellings")
     lexicon = english_lexicon()
     is_usual = (lexicon.traits & Trait.LISTED > 0) & (lexicon.frequencies >= to_steps(USUAL_ZIPF))
-    neighbours = Neighbours(Searcher(lexicon, Channel.load("typing")), TYPED.listed)
+    neighbours = Neighbours(Searcher(lexicon, Channel.load("typing")), Typed.efforts.listed)
     neighbours.save(np.flatnonzero(is_usual), FOLDER / "typing.neighbours")
 
 

@@ -10,12 +10,13 @@ from data.misreading import misread, typeset
 from data.scans import SCANS, held_out_prose
 from lmapps.apps.spelling.fitting import miswritten_words
 from lmapps.correct.judge.features import Features, spellings
-from lmapps.correct.passage import Passage
+from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.language import Language
-from lmapps.correct.protect import Protection
-from lmapps.correct.reviewer import Reviewer
+from lmapps.correct.scans.passage import as_words
+from lmapps.correct.scans.profile import Scanned
 from lmapps.english import FOLDER
+from lmapps.lm.model import english
 from lmapps.metrics.alignment import edits
 from lmapps.support.arrays import Flags
 
@@ -47,11 +48,11 @@ def simulated_pages(seed: int) -> Iterator[Page]:
             yield misread(page, rng.choice(RATES), rng), page
 
 
-def examples(reviewer: Reviewer, pages: Sequence[Page]) -> Iterator[tuple[Features, Flags]]:
+def examples(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[Features, Flags]]:
     read, printed = (
-        Passage("\n\n".join(side), Protection(is_scanned=True)) for side in zip(*pages, strict=True)
+        profile.read(text, text) for text in map("\n\n".join, zip(*pages, strict=True))
     )
-    if not len(read) or not len((listed := reviewer.shortlist(read)).candidates):
+    if not len(read) or not len((shortlist := profile.shortlist(read)).candidates):
         return
     typed, right = ([each.types.words[word] for word in each.type_ids] for each in (read, printed))
     # What should stand at each word's place, and where an edit that spans words is not cut.
@@ -60,29 +61,27 @@ def examples(reviewer: Reviewer, pages: Sequence[Page]) -> Iterator[tuple[Featur
         if start < end:
             meant[start:end] = [new, *[()] * (end - start - 1)]
             is_boundary[start + 1 : end] = False
-    pairs, places = spellings(listed, reviewer.language.lexicon)
+    pairs, places = spellings(shortlist, profile.language.lexicon)
     starts, ends = (
-        listed.candidates.positions,
-        listed.candidates.positions + listed.candidates.spans,
+        shortlist.candidates.positions,
+        shortlist.candidates.positions + shortlist.candidates.spans,
     )
     wanted = (
         " ".join(word for each in meant[start:end] for word in each)
         for start, end in zip(starts, ends, strict=True)
     )
     is_right = np.array([text == pairs[at][1] for text, at in zip(wanted, places, strict=True)])
-    yield reviewer.features(listed), is_right & is_boundary[starts] & is_boundary[ends]
+    yield profile.features(shortlist), is_right & is_boundary[starts] & is_boundary[ends]
 
 
 def main() -> None:
     scanned = scanned_pages()
-    words = miswritten_words(
-        [*scanned[::2], *simulated_pages(0), *simulated_pages(1)], is_scanned=True
-    )
+    words = miswritten_words([*scanned[::2], *simulated_pages(0), *simulated_pages(1)], as_words)
     rules = Channel.fit((*pair, 1.0) for pair in words).rules()
     channel = Channel.of(rules, is_for_scans=True).covering(" 'abcdefghijklmnopqrstuvwxyz")
     channel.save(FOLDER / "ocr.channel")
 
-    reviewer, simulated = Reviewer(Language.of(None, channel)), list(simulated_pages(2))
+    profile, simulated = Scanned(Language.of(english(), channel)), list(simulated_pages(2))
     documents = [[page] for page in (*scanned[1::2], *simulated[::2])]
     documents += [simulated[1::2][at : at + 8] for at in range(0, len(simulated) // 2, 8)]
     for read, printed in simulated_pages(3):  # and a few lines with nothing around them
@@ -90,7 +89,7 @@ def main() -> None:
             [line] for line in list(zip(read.split("\n"), printed.split("\n"), strict=True))[::6]
         ]
     features, labels = zip(
-        *(each for pages in documents for each in examples(reviewer, pages)), strict=True
+        *(each for pages in documents for each in examples(profile, pages)), strict=True
     )
     values = np.hstack([np.array(list(each.values()), np.float32) for each in features]).T
     is_right = np.concatenate(labels)

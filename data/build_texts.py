@@ -8,8 +8,8 @@ from pathlib import Path
 
 from data import corpora
 from data.packages import WORK
-from lmapps.correct.passage import Case, Passage
-from lmapps.correct.protect import Protection
+from lmapps.apps.spelling.typed.protect import typed_passage
+from lmapps.correct.passage import Case
 
 PARTS = {
     "general": corpora.general_text,
@@ -44,7 +44,7 @@ def words_by_manual(documents: Iterable[corpora.Document]) -> dict[str, Counter[
     for name, paragraphs in documents:
         texts[name.partition("/")[0]] += paragraphs
     for manual, paragraphs in texts.items():
-        passage = Passage("\n\n".join(paragraphs), Protection())
+        passage = typed_passage("\n\n".join(paragraphs))
         types = passage.type_ids[passage.is_editable & (passage.cases == Case.LOWER)].tolist()
         counts[manual] = Counter(map(passage.types.words.__getitem__, types))
     return counts

@@ -16,14 +16,12 @@ from data.build_texts import is_manual
 from data.errors import with_errors
 from data.labelled import Record, gold_spans, read_records
 from data.packages import WORK
-from data.projects import Span
-from lmapps.apps.spelling.prose.pieces import Piece
-from lmapps.apps.spelling.typed.usage import Usage
+from lmapps.apps.spelling.typed.protect import typed_passage
 from lmapps.correct.judge.features import Features, spellings
 from lmapps.correct.judge.shortlist import Shortlist
-from lmapps.correct.passage import Passage, Prose
-from lmapps.correct.protect import Protection
-from lmapps.correct.reviewer import Reviewer
+from lmapps.correct.judge.usage import Usage
+from lmapps.correct.profile import Profile
+from lmapps.correct.view import Span
 from lmapps.support.arrays import Flags, Floats, Ints, offsets
 
 FOLDS = 5
@@ -44,8 +42,8 @@ class Examples:
     """The candidates of some records that were read as one file."""
 
     records: Sequence[Record]
-    reviewer: Reviewer
-    listed: Shortlist
+    profile: Profile
+    shortlist: Shortlist
     features: Features
     is_right: Flags
     weights: Floats
@@ -88,10 +86,10 @@ def runs(records: Sequence[Record], length: int) -> Iterator[Sequence[Record]]:
         yield [record for _, record in run]
 
 
-def _places(reviewer: Reviewer, listed: Shortlist) -> tuple[Ints, Ints, list[tuple[str, str]]]:
+def _places(profile: Profile, shortlist: Shortlist) -> tuple[Ints, Ints, list[tuple[str, str]]]:
     """Return where each candidate starts and ends, and what it reads as typed and as meant."""
-    passage, candidates = listed.passage, listed.candidates
-    pairs, places = spellings(listed, reviewer.language.lexicon)
+    passage, candidates = shortlist.passage, shortlist.candidates
+    pairs, places = spellings(shortlist, profile.language.lexicon)
     starts = passage.starts[candidates.positions]
     ends = passage.ends[candidates.positions + candidates.spans - 1]
     return starts, ends, [pairs[at] for at in places.tolist()]
@@ -106,27 +104,25 @@ def _are_right(
     )
 
 
-def _prose_of(records: Sequence[Record]) -> Prose:
-    text = "\n\n".join(record.source for record in records)
-    return Prose(Piece(text, text, 0, 1, 1), Passage(text, Protection()))
-
-
 def examples(
-    reviewer: Reviewer, records: Sequence[Record], length: int | None = None
+    profile: Profile, records: Sequence[Record], length: int | None = None
 ) -> Iterator[Examples]:
     """Read the records as files of `length` characters, each by itself, or else as one file."""
-    parts = [(run, _prose_of(run)) for run in runs(records, length or _PASSAGE_LENGTH)]
-    whole = None if length else reviewer.within(Usage.of([[prose for _, prose in parts]]))
-    for run, prose in parts:
-        own = whole or reviewer.within(Usage.of([[prose]]))
-        if not len(prose.passage) or not len((listed := own.shortlist(prose.passage)).candidates):
+    parts = [
+        (run, typed_passage("\n\n".join(record.source for record in run)))
+        for run in runs(records, length or _PASSAGE_LENGTH)
+    ]
+    whole = None if length else profile.within(Usage.of([[passage for _, passage in parts]]))
+    for run, passage in parts:
+        own = whole or profile.within(Usage.of([[passage]]))
+        if not len(passage) or not len((shortlist := own.shortlist(passage)).candidates):
             continue
         gold = gold_spans(run)
         for (start, end), meant in list(gold.items()):  # a misplaced space shows as two edits
             for length_after in range(2, 20):
                 if following := gold.get((end + 1, end + length_after)):
                     gold.setdefault((start, end + length_after), f"{meant} {following}")
-        starts, ends, pairs = _places(own, listed)
+        starts, ends, pairs = _places(own, shortlist)
         owners = (
             offsets([len(record.source) + 2 for record in run]).searchsorted(starts, "right") - 1
         )
@@ -135,19 +131,19 @@ def examples(
         is_unchecked = is_noisy & ~np.isin(starts, [start for start, _ in gold])
         is_right, weights = _are_right(gold, starts, ends, pairs), np.ones(len(starts))
         yield Examples(
-            run, own, listed, own.features(listed), is_right, weights, folds, is_unchecked
+            run, own, shortlist, own.features(shortlist), is_right, weights, folds, is_unchecked
         )
 
 
-def neighbours(listed: Shortlist) -> Iterator[tuple[str, str]]:
+def neighbours(shortlist: Shortlist) -> Iterator[tuple[str, str]]:
     """Yield the words on either side of each candidate."""
-    passage, candidates = listed.passage, listed.candidates
+    passage, candidates = shortlist.passage, shortlist.candidates
     words = [*map(passage.types.words.__getitem__, passage.type_ids.tolist()), "-"]
     for at, span in zip(candidates.positions.tolist(), candidates.spans.tolist(), strict=True):
         yield words[at - 1], words[at + span]
 
 
-def project_examples(reviewer: Reviewer, package: str) -> Iterator[Examples]:
+def project_examples(profile: Profile, package: str) -> Iterator[Examples]:
     """Every round gives its new typos. The right words come from the first two.
 
     In the second round, and every third after it, each file is judged by itself.
@@ -156,40 +152,40 @@ def project_examples(reviewer: Reviewer, package: str) -> Iterator[Examples]:
     for number in range(ROUNDS):
         files = list(projects.with_typos(project, RATE_PUT_IN, random.Random(f"{package}{number}")))
         is_alone = number % 3 == 1
-        whole = None if is_alone else reviewer.within(Usage.of([each.prose] for each in files))
+        whole = None if is_alone else profile.within(Usage.of([each.passage] for each in files))
         weights = (2 / 3, 1 / 3, 0)[min(number, 2)], REAL_RATE / RATE_PUT_IN / ROUNDS
         for file in files:
             if number < 2 or file.meant:
-                own = whole or reviewer.within(Usage.of([[file.prose]]))
+                own = whole or profile.within(Usage.of([[file.passage]]))
                 yield from _mistyped_examples(own, file, own_typos, *weights, fold_of(package))
 
 
-def paragraph_examples(reviewer: Reviewer, package: str) -> Iterator[Examples]:
+def paragraph_examples(profile: Profile, package: str) -> Iterator[Examples]:
     """A commit message or a note is technical text with nothing around it."""
     paragraphs = projects.short_paragraphs(projects.read_project(package))
     own_typos = projects.own_typos(package)
     for each in projects.with_typos(paragraphs, RATE_IN_NOTES, random.Random(package)):
-        own = reviewer.within(Usage.of([[each.prose]]))
+        own = profile.within(Usage.of([[each.passage]]))
         yield from _mistyped_examples(own, each, own_typos, 1, 1, fold_of(package))
 
 
 def _mistyped_examples(
-    reviewer: Reviewer,
+    profile: Profile,
     mistyped: projects.Mistyped,
     own_typos: dict[tuple[str, str, str], str],
     weight: float,
     typo_weight: float,
     fold: int,
 ) -> Iterator[Examples]:
-    if not len((listed := reviewer.shortlist(mistyped.prose.passage)).candidates):
+    if not len((shortlist := profile.shortlist(mistyped.passage)).candidates):
         return
-    starts, ends, pairs = _places(reviewer, listed)
+    starts, ends, pairs = _places(profile, shortlist)
     is_right, weights = (
         _are_right(mistyped.meant, starts, ends, pairs),
         np.full(len(starts), weight, float),
     )
     for at, ((left, right), (typed, meant)) in enumerate(
-        zip(neighbours(listed), pairs, strict=True)
+        zip(neighbours(shortlist), pairs, strict=True)
     ):
         if (fix := own_typos.get((left, typed, right))) is not None:
             is_right[at] = fix == meant
@@ -198,5 +194,5 @@ def _mistyped_examples(
         weights[(starts < end) & (start < ends)] = typo_weight
     folds, nothing = np.full(len(starts), fold), np.zeros(len(starts), np.bool_)
     yield Examples(
-        (), reviewer, listed, reviewer.features(listed), is_right, weights, folds, nothing
+        (), profile, shortlist, profile.features(shortlist), is_right, weights, folds, nothing
     )

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from data import errors, packages
-from lmapps.apps.spelling.prose.pieces import Piece, pieces
-from lmapps.correct.passage import Case, Passage, Prose
-from lmapps.correct.protect import Protection, overwrite
+from lmapps.apps.spelling.prose.pieces import Piece, Prose, pieces
+from lmapps.apps.spelling.typed.protect import typed_passage
+from lmapps.correct.passage import Case, Passage
+from lmapps.correct.view import Span, overwrite
 
 SPHINX_PACKAGES = (
     *("borgbackup-doc", "ceres-solver-doc", "cython-doc", "libjs-mathjax-doc", "mypy-doc"),
@@ -26,12 +27,11 @@ OWN_TYPOS = Path(__file__).with_name("manual_typos.tsv")
 UNSURE = "?"  # in that file: something is wrong there, or may be, but not plainly the spelling
 HABIT = 0.08  # the share of misspelt words that their writer misspells again
 
-Span = tuple[int, int]
 Edit = tuple[int, int, str]
 
 
 class Mistyped(NamedTuple):
-    prose: Prose
+    passage: Passage
     meant: dict[Span, str]
     """What each stretch that was mistyped here should be."""
 
@@ -41,14 +41,14 @@ def read_project(package: str) -> list[Prose]:
     pattern, markup = ("_sources/**/*.txt", "rst") if is_sphinx else ("*.md*", "markdown")
     paths = (path for path in packages.debian(package).rglob(pattern) if not path.is_symlink())
     found = (piece for path in sorted(paths) for piece in pieces([packages.read(path)], markup))
-    prose = (Prose(piece, Passage(piece.view, Protection())) for piece in found)
+    prose = (Prose(piece, typed_passage(piece.view, piece.text)) for piece in found)
     return [each for each in prose if each.passage.is_editable.any()]
 
 
 def short_paragraphs(project: list[Prose]) -> list[Prose]:
     views = (view for each in project for view in re.split("\u2029|\n\n", each.piece.view))
     short = (view for view in dict.fromkeys(views) if 6 <= len(view.split()) <= 25)
-    prose = (Prose(Piece(view, view, 0, 1, 1), Passage(view, Protection())) for view in short)
+    prose = (Prose(Piece(view, view, 0, 1, 1), typed_passage(view)) for view in short)
     return [each for each in prose if each.passage.is_editable.any()]
 
 
@@ -118,6 +118,7 @@ def _mistyped(prose: Prose, typos: list[tuple[int, str]]) -> Mistyped:
         )
         shift += len(typed) - (end - start)
     if not edits:
-        return Mistyped(prose, {})
-    piece = Piece(overwrite(piece.text, edits), overwrite(piece.view, edits), 0, 1, 1)
-    return Mistyped(Prose(piece, Passage(piece.view, Protection())), meant)
+        return Mistyped(passage, {})
+    return Mistyped(
+        typed_passage(overwrite(piece.view, edits), overwrite(piece.text, edits)), meant
+    )

@@ -122,7 +122,7 @@ def main(target, *options):
     watched += [
         "lmapps.lm.arpa.reader",
         "lmapps.lm.count.count_files",
-        "lmapps.correct.protect",
+        "lmapps.apps.spelling.typed.protect",
     ]
     feed(target, TARGETS[target][1].encode())
     for name, module in list(sys.modules.items()):

@@ -7,14 +7,13 @@ import pytest
 from lmapps.apps.spelling.files.discovery import _LANGUAGE_OF_TAG
 from lmapps.apps.spelling.prose.markup import prose_view
 from lmapps.apps.spelling.prose.pieces import pieces
-from lmapps.correct.passage import Passage
-from lmapps.correct.protect import Protection
+from lmapps.apps.spelling.typed.protect import typed_passage
 from lmapps.support.errors import InputError
 
 
 def check(source, markup):
     for text in (source, source.replace("\n", "\r\n"), source.rstrip("\n")):
-        passage = Passage(prose_view(text, markup), Protection())
+        passage = typed_passage(prose_view(text, markup))
         editable = set(passage.starts[passage.is_editable].tolist())
         for word in re.finditer("(?i)yes|nope", text):
             line = text.count("\n", 0, word.start()) + 1
@@ -143,7 +142,7 @@ def test_only_the_prose_of_documentation_is_read(language, source):
 
 def test_context_runs_across_the_lines_of_one_comment():
     source = "# one two\n# three\nx = 1  # four\ny = 2  # five\n# six\n#\n# seven\n"
-    passage = Passage(prose_view(source, "code:python"), Protection())
+    passage = typed_passage(prose_view(source, "code:python"))
     assert passage.sentences.tolist() == [0, 0, 0, 1, 2, 2, 3]
 
 

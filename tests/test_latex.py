@@ -3,8 +3,7 @@
 import pytest
 
 from lmapps.apps.spelling.prose.markup import prose_view
-from lmapps.correct.passage import Passage
-from lmapps.correct.protect import Protection
+from lmapps.apps.spelling.typed.protect import typed_passage
 from tests.views import shown
 
 COMMANDS = [
@@ -77,7 +76,7 @@ def test_prose_is_read_and_code_is_not(text, prose, newline):
 
 
 def checkable(text):
-    passage = Passage(prose_view(text, "latex"), Protection())
+    passage = typed_passage(prose_view(text, "latex"))
     words = zip(passage.starts, passage.ends, passage.is_editable, strict=True)
     return [text[start:end] for start, end, is_editable in words if is_editable]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lmapps import SpellCorrector
+from lmapps import NgramModel, SpellCorrector
 from tests.test_spelling import CASES
 
 
@@ -265,3 +265,14 @@ def test_fit_channel_learns_a_collections_own_errors(cli, as_records):
     assert cli("spellfix", "--channel", "c", stdin=text).out == "I think that my mother is there."
     assert cli("spellfix", "--channel", "ocr", stdin=text).out != "I think that my mother is there."
     assert "nothing to learn" in cli("fit-channel", "right", "right", "-o", "d").err
+
+
+def test_a_scan_in_another_language_is_corrected():
+    text = "Der Hund läuft über die Straße. Die Katze schläft im Garten. "
+    corrector = SpellCorrector(NgramModel.train(text * 50), channel="ocr")
+    assert corrector.correct(text.replace("schläft", "scbläft")) == text
+
+
+def test_a_suspect_with_no_fix_is_shown_as_printed(ocr):
+    (review,) = ocr.review(["It was a qzx^wvk-\nzzqj of some kind."], doubts=True)
+    assert [each.replacement for each in review.suspects] == ["qzx^wvk-\nzzqj"]

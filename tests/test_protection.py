@@ -2,16 +2,16 @@
 
 import pytest
 
-from lmapps.correct.passage import Passage
-from lmapps.correct.protect import FILLER, Protection
+from lmapps.apps.spelling.typed.protect import typed_passage
+from lmapps.correct.view import FILLER
 
 WORDS = ("about", "somewhere", "definitely", "think")
 
 
 def is_editable(example):
     """`␀` stands for markup."""
-    protection = Protection(begins_a_word=lambda start: any(w.startswith(start) for w in WORDS))
-    passage = Passage(example.replace("‸", "").replace("␀", FILLER), protection)
+    view = example.replace("‸", "").replace("␀", FILLER)
+    passage = typed_passage(view, view, lambda start: any(w.startswith(start) for w in WORDS))
     return example.index("‸") in passage.ends[passage.is_editable]
 
 
@@ -77,4 +77,4 @@ def test_a_word_is_not_kept_for_what_it_touches(example):
 
 @pytest.mark.parametrize("view", ["", " ", FILLER * 3, "_", f"{FILLER}a_b{FILLER}", "-\n"])
 def test_a_view_keeps_its_length(view):
-    assert len(Protection().apply(view)[0]) == len(view)
+    assert len(typed_passage(view).view) == len(view)

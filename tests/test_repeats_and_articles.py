@@ -3,19 +3,19 @@
 import pytest
 
 from lmapps.apps.spelling.typed.articles import wrong_articles
+from lmapps.apps.spelling.typed.protect import typed_passage
 from lmapps.apps.spelling.typed.repeats import doubled_words
-from lmapps.correct.passage import Passage
-from lmapps.correct.protect import FILLER, Protection, overwrite
+from lmapps.correct.view import FILLER, overwrite
 
 
 def fixed(rule, text):
-    fixes = rule(Passage(text.replace("␀", FILLER), Protection()))
+    fixes = rule(typed_passage(text.replace("␀", FILLER)))
     assert not any("␀" in text[start:end] for start, end, *_ in fixes)
     return overwrite(text, (fix[:3] for fix in fixes))
 
 
 def test_a_doubled_word_is_replaced_by_one():
-    [(start, end, replacement, _)] = doubled_words(Passage("Read the the book.", Protection()))
+    [(start, end, replacement, _)] = doubled_words(typed_passage("Read the the book."))
     assert (start, end, replacement) == (5, 12, "the")
 
 

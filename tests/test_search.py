@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from lmapps.correct.propose.candidates import TYPED
+from lmapps.apps.spelling.typed.profile import Typed
 from lmapps.correct.propose.channel import CLOSING, OPENING, Channel
 from lmapps.correct.propose.lexicon import Lexicon, Trait, english_lexicon
 from lmapps.correct.propose.misspellings import familiarity
@@ -101,7 +101,9 @@ def test_the_beam_search_finds_the_best_path(order):
 def test_the_shipped_neighbours_are_what_the_search_finds():
     searcher, ready = Searcher(english_lexicon(), Channel.load("typing")), english_neighbours()
     words = ready["words"][::40]
-    shipped, found = (Neighbours(searcher, TYPED.listed, each).of(words) for each in (ready, None))
+    shipped, found = (
+        Neighbours(searcher, Typed.efforts.listed, each).of(words) for each in (ready, None)
+    )
     assert shipped[0].tobytes() == found[0].tobytes() and (shipped[1] == found[1]).all()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lmapps import InputError, NgramModel, SpellCorrector, mix
+from lmapps.apps.spelling.measure.model_alone import ModelAloneCorrector
 from lmapps.apps.spelling.prose import pieces
 
 CASES = list(map(json.loads, Path(__file__).with_name("cases.jsonl").read_bytes().splitlines()))
@@ -213,3 +214,16 @@ def test_unsuitable_models_are_refused(options, reason):
 def test_other_models_work(options):
     german = SpellCorrector(NgramModel.train(GERMAN * 3, **options))
     assert german.correct("Wir fahren morgn mit dem Zug.") == "Wir fahren morgen mit dem Zug."
+
+
+def test_personal_words_do_not_change_what_is_protected():
+    text = "I was going to say someth... but then I forgot."
+    assert SpellCorrector(words=["Okoro"]).correct(text) == text
+
+
+def test_the_evaluations_corrector_takes_context_from_its_model_alone():
+    typed = "I got a letter form my bank."
+    knowing = NgramModel.train("I got a letter from my bank. Fill in the form. " * 200)
+    unigrams = NgramModel.train("I got a letter from my bank. Fill in the form. " * 200, order=1)
+    assert ModelAloneCorrector(knowing).correct(typed) == typed.replace("form", "from")
+    assert ModelAloneCorrector(unigrams).correct(typed) == typed

@@ -3,7 +3,7 @@
 import re
 
 from lmapps.apps.spelling.prose.pieces import pieces
-from lmapps.correct.protect import FILLER
+from lmapps.correct.view import FILLER
 
 
 def shown(text, markup):

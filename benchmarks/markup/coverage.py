@@ -26,7 +26,7 @@ from pathlib import Path
 
 from benchmarks.support.timing import heading, row
 from lmapps.apps.spelling.prose.markup import prose_view
-from lmapps.correct.protect import FILLER
+from lmapps.correct.view import FILLER
 
 PANDOC = (
     "pandoc",

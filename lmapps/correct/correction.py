@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from lmapps.correct.protect import overwrite
+from lmapps.correct.view import overwrite
 
 Fault = Literal["spelling", "word", "repeat", "article"]
 """A string that is no word, a real word in error, a doubled word, or a/an."""
@@ -13,6 +13,15 @@ Fault = Literal["spelling", "word", "repeat", "article"]
 class Alternative(NamedTuple):
     replacement: str
     confidence: float
+
+
+class Verdict(NamedTuple):
+    """Readings of a passage's `text[start:end]`, likeliest first."""
+
+    start: int
+    end: int
+    readings: list[Alternative]
+    kind: Fault = "spelling"
 
 
 @dataclass(frozen=True)

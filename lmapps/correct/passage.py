@@ -1,12 +1,11 @@
 """A stretch of prose as arrays: one entry for each word."""
 
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
-from lmapps.apps.spelling.prose.pieces import Piece
-from lmapps.correct.protect import FILLER, Protection
+from lmapps.correct.view import FILLER, Span
 from lmapps.support.arrays import Flags, Ints
 from lmapps.text.vocabulary import Vocabulary, to_bytes
 from lmapps.text.words import find_words, spell_out
@@ -46,10 +45,10 @@ for _gap, _characters in _GAP_CHARACTERS.items():
 
 
 class Passage:
-    """The words of `view`, as `protect` describes it."""
+    """The words of `view`, which is a view of `text`. Those within `fixed` are never changed."""
 
-    def __init__(self, view: str, protection: Protection) -> None:
-        self.view, fixed = protection.apply(view)
+    def __init__(self, text: str, view: str, fixed: Iterable[Span] = ()) -> None:
+        self.text, self.view = text, view
         words = find_words(self.view + " ")
         self.starts, self.ends = words.starts, words.ends
         self.opens_sentence: Flags = words.breaks[:-1] > 0
@@ -71,9 +70,6 @@ class Passage:
             words.codes[self.ends[:-1]] == ord(" ")
         )
 
-        self.breaks_line: Flags | None = None
-        """For scanned text, which gaps hold a line's end."""
-
         lengths = self.ends - self.starts
         is_capital = np.strings.isupper(words.codes.view("U1"))
         capitals = np.add.reduceat(is_capital, edges, dtype=np.int32)[::2]
@@ -91,32 +87,18 @@ class Passage:
 
         self.is_number = words.is_number
         self.is_editable: Flags = ~words.is_number & (lengths <= LONGEST_WORD)
-        if protection.is_scanned:
-            self._allow_for_scanning(words.codes, edges, capitals)
+        self._settle(words.codes, edges, capitals)
         self.is_editable &= self.cases != Case.MIXED
         for start, end in fixed:
-            first, last = (
-                self.ends.searchsorted(np.int32(start + 1)),
-                self.starts.searchsorted(np.int32(end)),
-            )
-            self.is_editable[first:last] = False
+            self.is_editable[self.words_in(start, end)] = False
 
-    def _allow_for_scanning(self, codes: Ints, edges: Ints, capitals: Ints) -> None:
-        """A scan breaks words with any speck or line end, and puts capitals inside them."""
-        self.breaks_line = np.append(True, np.logical_or.reduceat(codes == ord("\n"), edges)[1::2])
-        widths = self.starts[1:] - self.ends[:-1]
-        self.may_join = (widths <= 2 + self.breaks_line[1:-1]) & (self.gaps[1:-1] & Gap.OTHER == 0)
-        self.may_join &= (widths < 2) | (codes[self.starts[1:] - 2] != ord("\n"))
-        cases = np.where(
-            np.strings.isupper(codes[self.starts].view("U1")), Case.CAPITAL, Case.LOWER
-        )
-        cases[2 * capitals > self.ends - self.starts] = Case.UPPER
-        self.cases = np.where(self.cases == Case.MIXED, cases, self.cases)
+    def _settle(self, codes: Ints, edges: Ints, capitals: Ints) -> None:
+        """Let another kind of text revise `cases` and `may_join`."""
+
+    def words_in(self, start: int, end: int) -> slice:
+        """Return the places of the words that overlap `view[start:end]`."""
+        first = self.ends.searchsorted(np.int32(start), "right")
+        return slice(first, self.starts.searchsorted(np.int32(end)))
 
     def __len__(self) -> int:
         return len(self.starts)
-
-
-class Prose(NamedTuple):
-    piece: Piece
-    passage: Passage

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from lmapps import console
-from lmapps.apps.spelling.corrector import THRESHOLD, SpellCorrector, personal_words
+from lmapps.apps.spelling.corrector import SpellCorrector, personal_words
 from lmapps.apps.spelling.files.batch import Batch, plan_copies
 from lmapps.apps.spelling.files.documents import Library, Listing, listing
 from lmapps.apps.spelling.files.ignoring import rules_of
@@ -16,6 +16,7 @@ from lmapps.apps.spelling.files.project import ProjectFinder
 from lmapps.apps.spelling.files.settings import WORDS_FILE, project_settings
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import FORMATS
+from lmapps.apps.spelling.typed.profile import Typed
 from lmapps.support.kernels import announce_compiling
 from lmapps.text.files import STANDARD_INPUT, TextFile
 
@@ -33,7 +34,9 @@ FOUND_SOMETHING = 1
 @click.option("--list-unknown", is_flag=True, help="List unknown words, as a start for --words.")
 @click.option("-o", "--output", metavar="FOLDER", help="Write corrected copies here.")
 @click.option(
-    "--threshold", type=float, help=f"The confidence needed.  [default: {THRESHOLD}; less for OCR]"
+    "--threshold",
+    type=float,
+    help=f"The confidence needed.  [default: {Typed.threshold}; less for OCR]",
 )
 @click.option(
     "--words", metavar="FILE", multiple=True, help="Words to keep, and to offer as fixes."
@@ -76,8 +79,8 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     excluded = never_read + rules_of(Path(), given.get("exclude", ()))
     comments = settings.get("comments", False)
     applied = excluded if mode != "print" or as_json else []
-    listed = listing(paths, applied, settings.get("markup"), comments)
-    found = listed.documents
+    files_found = listing(paths, applied, settings.get("markup"), comments)
+    found = files_found.documents
     copies = {}
     if mode == "output":
         folder = Path(settings["output"])
@@ -114,21 +117,21 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
         "only-prose" in given,
     )
     batch.run(found)
-    if _sum_up(paths, listed._replace(documents=found), batch) or batch.failures:
+    if _sum_up(paths, files_found._replace(documents=found), batch) or batch.failures:
         return console.BAD_INPUT
     return FOUND_SOMETHING if mode == "check" and batch.findings else 0
 
 
-def _sum_up(paths: tuple[str, ...], listed: Listing, batch: Batch) -> bool:
+def _sum_up(paths: tuple[str, ...], files_found: Listing, batch: Batch) -> bool:
     """Say how much was read. Return whether something that was asked for had nothing to read."""
-    unread = [] if batch.only_prose else listed.barren
+    unread = [] if batch.only_prose else files_found.barren
     was_idle = not (batch.files_read or batch.failures or batch.dialogue.has_quit)
     if was_idle and not (unread or batch.only_prose):
         unread = [paths[0]]
     for path in unread:
         console.tell(f"{path}: nothing to check; it is excluded, or holds no prose")
     if any(map(os.path.isdir, paths)):
-        skipped = len(listed.documents) + listed.passed_over - batch.files_read
+        skipped = len(files_found.documents) + files_found.passed_over - batch.files_read
         files = f"{batch.files_read:,} file{'s' * (batch.files_read != 1)}"
         console.tell(f"read {files}, skipped {skipped:,}")
     return bool(unread)

@@ -1,24 +1,22 @@
 """The spelling corrector that users call."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from copy import copy
 from functools import partial
 
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
-from lmapps.apps.spelling.prose.pieces import Piece, advance, pieces
-from lmapps.apps.spelling.typed.usage import Usage
-from lmapps.correct.correction import Alternative, Correction, Review
-from lmapps.correct.passage import Passage, Prose
+from lmapps.apps.spelling.prose.pieces import Piece, Prose, advance, pieces
+from lmapps.apps.spelling.typed.profile import Typed, TypedEnglish
+from lmapps.correct.correction import Correction, Review, Verdict
+from lmapps.correct.judge.usage import Usage
+from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import BUILT_IN, Channel
 from lmapps.correct.propose.language import Language
-from lmapps.correct.protect import Protection
-from lmapps.correct.reviewer import Reviewer, Verdict
-from lmapps.correct.scans.words import with_line_break
+from lmapps.correct.scans.profile import Scanned
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
-from lmapps.lm.model import english
 from lmapps.lm.scorer import Scorer
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -26,10 +24,14 @@ from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
 
-THRESHOLD = 0.6
-THRESHOLD_FOR_SCANS = 0.25  # there a wrong fix seldom replaces a right word
 THREADS = 3  # more would only queue for the GIL
 _Parts = tuple[Scorer, Channel | PathLike, float | None, set[str]]
+
+
+def profile_for(language: Language, personal: Set[str] = frozenset()) -> Profile:
+    if language.channel.is_for_scans:
+        return Scanned(language, personal)
+    return (TypedEnglish if language.is_english else Typed)(language, personal)
 
 
 class SpellCorrector:
@@ -42,6 +44,8 @@ class SpellCorrector:
     `words` are never changed, and are offered as fixes: a list, or a file with one a line.
     `channel` is the error model: "typing", "ocr", or one that `fit-channel` learned.
     """
+
+    _profile_for: Callable[[Language, Set[str]], Profile] = staticmethod(profile_for)
 
     def __init__(
         self,
@@ -60,17 +64,17 @@ class SpellCorrector:
 
     def __getstate__(self) -> _Parts:
         """The rest is derived from these, so it need not travel."""
-        return self._reviewer.language.model, self._channel, self.threshold, self.words
+        return self._profile.language.model, self._channel, self.threshold, self.words
 
     def __setstate__(self, parts: _Parts) -> None:
         scorer, given, threshold, self.words = parts
         self._channel, channel = given, given if isinstance(given, Channel) else Channel.load(given)
-        default = THRESHOLD_FOR_SCANS if channel.is_for_scans else THRESHOLD
-        self.threshold = default if threshold is None else threshold
-        language = Language.of(None if scorer is english() else scorer, channel)
-        self._reviewer = Reviewer(language, self.words)
-        self._protection = Protection(channel.is_for_scans, language.lexicon.begins_a_word)
-        self.learns_projects = not channel.is_for_scans
+        self._profile = self._profile_for(Language.of(scorer, channel), self.words)
+        self.threshold = self._profile.threshold if threshold is None else threshold
+
+    @property
+    def learns_projects(self) -> bool:
+        return self._profile.learns_projects
 
     def correct(self, text: str, markup: str = PLAIN) -> str:
         """Return `text` corrected. `markup` is a name that `spellfix --markup` takes."""
@@ -99,7 +103,7 @@ class SpellCorrector:
     def within(self, usage: Usage) -> "SpellCorrector":
         """Return a corrector for the documents of a project, which `usage` has counted."""
         corrector = copy(self)
-        corrector._reviewer = self._reviewer.within(usage)
+        corrector._profile = self._profile.within(usage)
         return corrector
 
     def __copy__(self) -> "SpellCorrector":
@@ -111,18 +115,14 @@ class SpellCorrector:
         return parallel_map(partial(self._review, doubts), prose, THREADS)
 
     def _review(self, doubts: bool, prose: Prose) -> Review:
-        (piece, passage), reviewer = prose, self._reviewer
-        if not passage.is_editable.any():
-            return Review(piece.text, piece.start, [], [], set())
-        if self.learns_projects and not reviewer.evidence:  # the text is its own project
-            reviewer = reviewer.within(Usage.of([[prose]]))
-        verdicts, suspects, unknown = reviewer.review(passage, self.threshold, doubts)
+        piece, passage = prose
+        fixes, suspects, unknown = self._profile.review(passage, self.threshold, doubts)
         return Review(
-            piece.text, piece.start, _located(piece, verdicts), _located(piece, suspects), unknown
+            piece.text, piece.start, _located(piece, fixes), _located(piece, suspects), unknown
         )
 
     def _prose_of(self, piece: Piece) -> Prose:
-        return Prose(piece, Passage(piece.view, self._protection))
+        return Prose(piece, self._profile.read(piece.text, piece.view))
 
 
 def personal_words(words: Iterable[str] | PathLike) -> set[str]:
@@ -144,8 +144,6 @@ def _located(piece: Piece, verdicts: list[Verdict]) -> list[Correction]:
         original = piece.text[start:end]
         if original != piece.view[start:end]:
             continue  # a join would swallow the markup between its words
-        if kind != "repeat":
-            readings = [Alternative(with_line_break(original, text), p) for text, p in readings]
         best, *others = readings
         if best.replacement == original and best.confidence:
             continue  # "well-known", broken at its hyphen

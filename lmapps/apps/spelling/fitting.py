@@ -1,6 +1,6 @@
 """Learn a collection's own error model from text and its corrections."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import click
 import msgspec
@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from lmapps import console
 from lmapps.correct.passage import LONGEST_WORD
 from lmapps.correct.propose.channel import BUILT_IN, Channel
-from lmapps.correct.scans.words import as_words
+from lmapps.correct.scans.passage import as_words
 from lmapps.metrics.alignment import edits
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile, whole
@@ -22,14 +22,11 @@ _EVEN_WEIGHT = 300
 
 
 def miswritten_words(
-    pairs: Iterable[tuple[str, str]], is_scanned: bool
+    pairs: Iterable[tuple[str, str]], as_read: Callable[[str], str]
 ) -> Iterator[tuple[str, str]]:
     """Yield each wrong word of the raw texts with its correction. Rewordings are left out."""
     for pair in pairs:
-        raw, right = (
-            tokens_of(Tokenizer().prepare_block(as_words(text) if is_scanned else text))
-            for text in pair
-        )
+        raw, right = (tokens_of(Tokenizer().prepare_block(as_read(text))) for text in pair)
         for start, end, new in edits(raw, right):
             typed = "".join(raw[start:end])
             is_word = len(new) == 1 and NUMBER not in typed + new[0]
@@ -40,7 +37,8 @@ def miswritten_words(
 
 def fit_channel(pairs: Iterable[tuple[str, str]], base: Channel) -> tuple[Channel, int]:
     """Adapt `base` to pairs of raw and corrected text. Also return how many errors they had."""
-    examples = [(*pair, 1.0) for pair in miswritten_words(pairs, base.is_for_scans)]
+    as_read = as_words if base.is_for_scans else str
+    examples = [(*pair, 1.0) for pair in miswritten_words(pairs, as_read)]
     if not examples:
         raise InputError("the texts differ in no word's spelling, so there is nothing to learn")
     share = min(len(examples) / (len(examples) + _EVEN_WEIGHT), 0.8)

@@ -28,6 +28,9 @@ class Fit(NamedTuple):
     def total(self) -> Floats:
         return self.own + self.following
 
+    def of(self, chosen: Ints) -> "Fit":
+        return Fit(self.own[chosen], self.following[chosen])
+
 
 class Context:
     """A passage as the model's stream of ids. A word's *place* is its index in that stream."""
@@ -110,17 +113,17 @@ class Context:
         reach, starts = self.reach, self.places[candidates.positions]
         ends = starts + candidates.spans
         is_pair = words[:, 1] != NO_WORD
-        # A single word shifts its line one column to the right, so that every line ends alike.
-        lines = np.empty((len(starts), 2 * reach + 2), np.int32)
-        lines[:, 0] = NO_WORD
+        # A single word shifts its window one column to the right, so that every window ends alike.
+        windows = np.empty((len(starts), 2 * reach + 2), np.int32)
+        windows[:, 0] = NO_WORD
         for step in range(reach):
-            lines[:, 1 + step] = self.seen_from_right.take(starts + (step - reach))
-            lines[:, reach + 2 + step] = self.seen_from_left.take(ends + step)
-        lines[:, reach + 1] = words[:, 0]
+            windows[:, 1 + step] = self.seen_from_right.take(starts + (step - reach))
+            windows[:, reach + 2 + step] = self.seen_from_left.take(ends + step)
+        windows[:, reach + 1] = words[:, 0]
         pairs = np.flatnonzero(is_pair)
-        lines[pairs, : reach + 1] = lines[pairs, 1 : reach + 2]
-        lines[pairs, reach + 1] = words[pairs, 1]
-        scores = sequence_scores(self.model, lines)
+        windows[pairs, : reach + 1] = windows[pairs, 1 : reach + 2]
+        windows[pairs, reach + 1] = words[pairs, 1]
+        scores = sequence_scores(self.model, windows)
         own = scores[:, reach + 1] + np.where(is_pair, scores[:, reach], 0) + extras
         return Fit(own, scores[:, reach + 2 :].sum(axis=1))
 

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Postfix, Prefix
 from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.passage import Case, Gap, Passage
 from lmapps.correct.propose.language import Language
-from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon, Partner
+from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon
 from lmapps.support.arrays import Array, Floats, Ints, offsets, recurrences, run_starts
 from lmapps.text.vocabulary import NO_WORD
 
@@ -22,7 +22,7 @@ _MANY_USES = 4
 _POOR_ODDS = -3.0
 
 # Gaps ranked from a plain space up to those that hint that the word is only part of something.
-_GAP_KINDS = np.zeros(2 * Gap.SENTENCE, np.int8)
+GAP_KINDS = np.zeros(2 * Gap.SENTENCE, np.int8)
 for _kind, _bits in enumerate(
     (
         Gap.COMMA | Gap.COLON,
@@ -34,8 +34,8 @@ for _kind, _bits in enumerate(
     ),
     1,
 ):
-    _GAP_KINDS[np.arange(len(_GAP_KINDS)) & _bits > 0] = _kind
-_GAP_KINDS[Gap.HYPHEN] = _GAP_KINDS.max() + 1
+    GAP_KINDS[np.arange(len(GAP_KINDS)) & _bits > 0] = _kind
+GAP_KINDS[Gap.HYPHEN] = GAP_KINDS.max() + 1
 
 
 def spellings(shortlist: Shortlist, lexicon: Lexicon) -> tuple[list[tuple[str, str]], Ints]:
@@ -191,63 +191,48 @@ def general_features(
     rivals = best_odds[beside].max(axis=0)
     joins = best_at(odds[lasts > firsts], lasts[lasts > firsts], len(passage))
 
-    scanning: Features = {}
-    if passage.breaks_line is not None:
-        is_pair = lasts > firsts
-        scanning = {
-            "opens_line": passage.breaks_line[firsts],
-            "closes_line": passage.breaks_line[lasts + 1],
-            "spans_lines": passage.breaks_line[lasts] & is_pair,
-            "between": _GAP_KINDS[passage.gaps[lasts]] * is_pair,
-            "is_stray": candidates.partner_kinds == Partner.STRAY,
-            "first_length": passage.ends[firsts] - passage.starts[firsts],
-        }
     windows = [(DOCUMENT, DOCUMENT), (NEAR, NEAR)]
     elsewhere, close_by = recurrences(words, last_words, firsts, windows)
-    return (
-        scanning
-        | by_pair(_SHAPE, _shape, pairs, places)
-        | {
-            "cost": candidates.costs,
-            "edits": candidates.edits,
-            "words_gained": is_split - candidates.spans + 1,
-            "span": candidates.spans,
-            "gain": gain,
-            "gain_own": shortlist.fit.own - shortlist.typed_fit.own,
-            "gain_following": shortlist.fit.following - shortlist.typed_fit.following,
-            "gain_beyond_frequency": gain - zipf + typed_zipf,
-            "fit_own": shortlist.fit.own - zipf,
-            "fit_following": shortlist.fit.following,
-            "typed_fit_own": shortlist.typed_fit.own - typed_zipf,
-            "typed_fit": shortlist.typed_fit.total,
-            "odds": odds,
-            "lead": lead(odds, firsts),
-            "lead_over_neighbours": odds - rivals,
-            "lead_over_join": odds - joins[firsts],
-            "zipf": zipf,
-            "typed_zipf": typed_zipf,
-            "zipf_gain": zipf - typed_zipf,
-            "is_listed": shortlist.is_listed[firsts] & shortlist.is_listed[lasts],
-            "case": np.maximum(
-                cases[firsts] * ~(passage.opens_sentence[firsts] & (cases[firsts] == Case.CAPITAL)),
-                cases[lasts] * (lasts > firsts),
-            ),
-            "opens_sentence": passage.opens_sentence[firsts] * (1 + (cases[firsts] > 0)),
-            "capitals_beside": np.append(is_marked, 0)[beside].sum(axis=0),
-            "numbers_beside": np.append(passage.is_number, 0)[beside].sum(axis=0),
-            "before": _GAP_KINDS[passage.gaps[firsts]],
-            "after": _GAP_KINDS[passage.gaps[lasts + 1]],
-            "typed_again": _other_uses(passage.type_ids, firsts),
-            "meant_elsewhere": elsewhere,
-            "meant_close_by": close_by,
-            "words_around": np.full(len(firsts), min(len(passage), DOCUMENT)),
-            "typos_near": around(is_typo, firsts, NEAR),
-            "typos_far": around(is_typo, firsts, FAR),
-            "guesses_far": around(is_guessed & shortlist.is_listed, firsts, FAR),
-            "strange_close": around(is_strange, firsts, CLOSE, passage),
-            "strange_near": around(is_strange, firsts, NEAR),
-            "unlisted_close": around(is_unlisted, firsts, CLOSE, passage),
-            "unlisted_far": around(is_unlisted, firsts, FAR),
-            "small_starts_far": around(starts_small, firsts, FAR // 2),
-        }
-    )
+    return by_pair(_SHAPE, _shape, pairs, places) | {
+        "cost": candidates.costs,
+        "edits": candidates.edits,
+        "words_gained": is_split - candidates.spans + 1,
+        "span": candidates.spans,
+        "gain": gain,
+        "gain_own": shortlist.fit.own - shortlist.typed_fit.own,
+        "gain_following": shortlist.fit.following - shortlist.typed_fit.following,
+        "gain_beyond_frequency": gain - zipf + typed_zipf,
+        "fit_own": shortlist.fit.own - zipf,
+        "fit_following": shortlist.fit.following,
+        "typed_fit_own": shortlist.typed_fit.own - typed_zipf,
+        "typed_fit": shortlist.typed_fit.total,
+        "odds": odds,
+        "lead": lead(odds, firsts),
+        "lead_over_neighbours": odds - rivals,
+        "lead_over_join": odds - joins[firsts],
+        "zipf": zipf,
+        "typed_zipf": typed_zipf,
+        "zipf_gain": zipf - typed_zipf,
+        "is_listed": shortlist.is_listed[firsts] & shortlist.is_listed[lasts],
+        "case": np.maximum(
+            cases[firsts] * ~(passage.opens_sentence[firsts] & (cases[firsts] == Case.CAPITAL)),
+            cases[lasts] * (lasts > firsts),
+        ),
+        "opens_sentence": passage.opens_sentence[firsts] * (1 + (cases[firsts] > 0)),
+        "capitals_beside": np.append(is_marked, 0)[beside].sum(axis=0),
+        "numbers_beside": np.append(passage.is_number, 0)[beside].sum(axis=0),
+        "before": GAP_KINDS[passage.gaps[firsts]],
+        "after": GAP_KINDS[passage.gaps[lasts + 1]],
+        "typed_again": _other_uses(passage.type_ids, firsts),
+        "meant_elsewhere": elsewhere,
+        "meant_close_by": close_by,
+        "words_around": np.full(len(firsts), min(len(passage), DOCUMENT)),
+        "typos_near": around(is_typo, firsts, NEAR),
+        "typos_far": around(is_typo, firsts, FAR),
+        "guesses_far": around(is_guessed & shortlist.is_listed, firsts, FAR),
+        "strange_close": around(is_strange, firsts, CLOSE, passage),
+        "strange_near": around(is_strange, firsts, NEAR),
+        "unlisted_close": around(is_unlisted, firsts, CLOSE, passage),
+        "unlisted_far": around(is_unlisted, firsts, FAR),
+        "small_starts_far": around(starts_small, firsts, FAR // 2),
+    }

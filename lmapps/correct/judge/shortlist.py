@@ -1,38 +1,36 @@
-"""Narrow a passage's candidates to those worth judging."""
+"""Narrow a passage's candidates to those worth judging.
 
+A candidate's *odds* are its gain under the model less its cost under the channel, in log10.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lmapps.correct.judge.context import Context, Fit
-from lmapps.correct.passage import Case, Passage
-from lmapps.correct.propose.candidates import Candidates, Proposer
+from lmapps.correct.passage import Case
+from lmapps.correct.propose.candidates import Candidates, LookedUp
 from lmapps.correct.propose.language import Language
-from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon, Partner, Trait
+from lmapps.correct.propose.lexicon import ZIPF_STEP, Partner
 from lmapps.support.arrays import Flags, Floats, Ints, rank_in_runs
-from lmapps.text.vocabulary import NO_WORD, UNKNOWN
 
-# All in log10. A candidate's odds are its gain under the model less its cost under the channel.
-LOWEST_ODDS = -1.2
-ALLOWANCE = np.array(
-    [0.0, 0.7, 1.8, 2.0, 0.0]
-)  # by partner kind: the n-gram model is not the only witness
-LOWEST_ODDS_IF_UNLISTED = -3.0
-BEST_POSSIBLE_FIT = -3.0  # nearly no replacement and its followers score above this
-COMMON_ZIPF = 5.5  # and for a word rarer than this, the limit falls with its frequency
+# The lowest odds worth judging. Usual confusions get more room, as the judge has other witnesses.
+FLOOR_IF_UNLISTED = -3.0
+FLOORS_BY_PARTNER = np.full(Partner.STRAY + 1, -1.2)
+FLOORS_BY_PARTNER[[Partner.SOUNDS_ALIKE, Partner.APOSTROPHE, Partner.OFTEN_CONFUSED]] -= 0.7, 1.8, 2
 MOST_FOR_A_WORD, WIDEST_MARGIN = 5, 4.0
-# The prior odds against an error, used only to guess at a word's neighbours.
+
+# Nearly no replacement and its followers score above this. A word that is not common scores less.
+BEST_POSSIBLE_FIT, COMMON_ZIPF, LOSS_PER_ZIPF = -3.0, 5.5, 0.7
+
+# The prior odds against an error, and how far short of them a candidate may fall and be searched.
 DOUBT_IF_LISTED, DOUBT_IF_NAME, DOUBT_IF_UNLISTED = 2.5, 3.0, 0.5
-SLIP_SURCHARGE, HOMOPHONE_SURCHARGE, SURCHARGE_PER_ZIPF = 2.4, 1.2, 0.75
+SHORTFALL_IF_LISTED, SHORTFALL_IF_UNLISTED = 0.5, 2.5
 
 
 @dataclass(frozen=True)
-class Shortlist:
-    passage: Passage
-    words: Ints
-    """Each typed word's lexicon id."""
-    is_listed: Flags
-    is_open: Flags
+class Shortlist(LookedUp):
     candidates: Candidates
     typed_fit: Fit
     fit: Fit
@@ -42,75 +40,83 @@ class Shortlist:
     """The guesses for unlisted words, which stood in for them as each candidate's neighbours."""
 
 
-def shortlist(
-    language: Language, proposer: Proposer, passage: Passage, is_accepted: Flags
+def narrowed(
+    language: Language,
+    text: LookedUp,
+    candidates: Candidates,
+    surcharges: Callable[[Candidates], Floats],
 ) -> Shortlist:
-    """`is_accepted` flags the types that are right whatever the lexicon says."""
-    lexicon = language.lexicon
-    type_words = lexicon.vocabulary.ids_of(passage.types, missing=UNKNOWN)
-    words = type_words[passage.type_ids]
-    is_listed = (lexicon.traits[words] & Trait.LISTED > 0) | is_accepted[passage.type_ids]
-    is_open = passage.is_editable & ~is_accepted[passage.type_ids]
-
-    context = Context(language, passage, words)
-    candidates = proposer.propose(passage, type_words, is_open)
-    is_real = (
-        is_listed[candidates.positions] & is_listed[candidates.positions + candidates.spans - 1]
-    )
-    floors = np.where(
-        is_real, LOWEST_ODDS - ALLOWANCE[candidates.partner_kinds], LOWEST_ODDS_IF_UNLISTED
-    )
-    needed = context.typed_fit(candidates).total + candidates.costs + floors
-    rarity = np.maximum(COMMON_ZIPF - ZIPF_STEP * lexicon.frequencies[candidates.words[:, 0]], 0)
-    hopeful = np.flatnonzero(needed < BEST_POSSIBLE_FIT - 0.7 * rarity * is_real)
-    candidates, is_real, floors = candidates[hopeful], is_real[hopeful], floors[hopeful]
-    odds = context.fit(candidates).total - needed[hopeful] + floors
-
-    # An unlisted word's candidates all stay for now, since a neighbour may be misspelled too.
-    passing = np.flatnonzero(~is_real | (odds > floors))
-    candidates, is_real = candidates[passing], is_real[passing]
-    floors, odds = floors[passing], odds[passing]
-    is_name = (passage.cases != Case.LOWER) & ~passage.opens_sentence
-    doubts = np.where(
-        is_real,
-        DOUBT_IF_LISTED,
-        np.where(is_name[candidates.positions], DOUBT_IF_NAME, DOUBT_IF_UNLISTED),
-    )
-    likely = np.flatnonzero(odds - doubts > np.where(is_real, -0.5, -2.5))
-    if len(likely):
-        likely = likely[context.settle(candidates[likely], (candidates.costs + doubts)[likely])]
+    """`surcharges` gives what to add to the costs of changing listed words, for ranking them."""
+    context = Context(language, text.passage, text.words)
+    candidates, odds = _plausible(context, text, candidates)
+    guesses = _best_reading(context, text, candidates, odds)
     # Of two real words that clash either may be wrong, so each sees the other as typed.
-    guesses, assumed = candidates[likely], candidates[likely[~is_real[likely]]]
+    assumed = guesses[np.flatnonzero(~_replace_listed(text, guesses))]
     context.assume(assumed)
 
-    if language.is_typed_english:
-        surcharges = _surcharges(candidates, lexicon) * is_real
-        candidates = replace(candidates, costs=candidates.costs + surcharges)
-        floors = floors - surcharges
     typed_fit, fit = context.typed_fit_as_settled(candidates), context.fit(candidates)
     odds = fit.total - typed_fit.total - candidates.costs
-    order = np.lexsort((-odds, candidates.positions))
-    ranks = rank_in_runs(candidates.positions[order])
-    margins = odds[order][np.arange(len(order)) - ranks] - odds[order]
-    order = order[(ranks < MOST_FOR_A_WORD) & (margins < WIDEST_MARGIN) & (odds > floors)[order]]
-    typed_fit, fit = (Fit(each.own[order], each.following[order]) for each in (typed_fit, fit))
-    kept = candidates[order]
-    return Shortlist(passage, words, is_listed, is_open, kept, typed_fit, fit, guesses, assumed)
-
-
-def _surcharges(candidates: Candidates, lexicon: Lexicon) -> Floats:
-    """Put the costs of real-word errors on one scale, so that rivals compare fairly.
-
-    The channel gives the chance of an edit in a word known to be wrong, which overrates slips
-    beside confusions. Few writers mix up the other homophones. And the commonest words are
-    confused less often, each time they are used.
-    """
-    commonness = np.maximum(
-        ZIPF_STEP * lexicon.frequencies[candidates.words[:, 0]] - COMMON_ZIPF, 0
+    extra = surcharges(candidates) * _replace_listed(text, candidates)
+    kept = _leaders(candidates.positions, odds - extra)
+    kept = kept[(odds > _floors(text, candidates))[kept]]
+    return Shortlist(
+        **vars(text),
+        candidates=replace(candidates, costs=candidates.costs + extra)[kept],
+        typed_fit=typed_fit.of(kept),
+        fit=fit.of(kept),
+        guesses=guesses,
+        assumed=assumed,
     )
-    is_swap = (candidates.spans == 1) & (candidates.words[:, 1] == NO_WORD)
-    surcharges: Floats = SURCHARGE_PER_ZIPF * commonness
-    surcharges[candidates.partner_kinds == Partner.SOUNDS_ALIKE] += HOMOPHONE_SURCHARGE
-    surcharges[candidates.partner_kinds == 0] = SLIP_SURCHARGE
-    surcharges[~is_swap] = 0
-    return surcharges
+
+
+def prior_doubts(text: LookedUp, candidates: Candidates) -> Floats:
+    """Return the odds against there being an error at all where each candidate stands."""
+    is_name = (text.passage.cases != Case.LOWER) & ~text.passage.opens_sentence
+    if_unlisted = np.where(is_name[candidates.positions], DOUBT_IF_NAME, DOUBT_IF_UNLISTED)
+    return np.where(_replace_listed(text, candidates), DOUBT_IF_LISTED, if_unlisted)
+
+
+def _plausible(
+    context: Context, text: LookedUp, candidates: Candidates
+) -> tuple[Candidates, Floats]:
+    """Return the candidates that reach their floor among the words as typed, and their odds."""
+    to_beat = context.typed_fit(candidates).total + candidates.costs
+    is_real, floors = _replace_listed(text, candidates), _floors(text, candidates)
+    zipfs = ZIPF_STEP * context.language.lexicon.frequencies[candidates.words[:, 0]]
+    best_fits = BEST_POSSIBLE_FIT - LOSS_PER_ZIPF * np.maximum(COMMON_ZIPF - zipfs, 0) * is_real
+    hopeful = np.flatnonzero(best_fits - to_beat > floors)  # the rest need not be scored
+    odds = context.fit(candidates[hopeful]).total - to_beat[hopeful]
+    # An unlisted word's candidates all stay for now, since a neighbour may be misspelled too.
+    is_kept = ~is_real[hopeful] | (odds > floors[hopeful])
+    return candidates[hopeful[is_kept]], odds[is_kept]
+
+
+def _best_reading(
+    context: Context, text: LookedUp, candidates: Candidates, odds: Floats
+) -> Candidates:
+    doubts, is_real = prior_doubts(text, candidates), _replace_listed(text, candidates)
+    shortfalls = np.where(is_real, SHORTFALL_IF_LISTED, SHORTFALL_IF_UNLISTED)
+    likely = np.flatnonzero(odds > doubts - shortfalls)
+    if len(likely):
+        likely = likely[context.settle(candidates[likely], (candidates.costs + doubts)[likely])]
+    return candidates[likely]
+
+
+def _leaders(positions: Ints, odds: Floats) -> Ints:
+    """Return each word's few best candidates, best first."""
+    order = np.lexsort((-odds, positions))
+    ranks = rank_in_runs(positions[order])
+    margins = odds[order][np.arange(len(order)) - ranks] - odds[order]
+    leaders: Ints = order[(ranks < MOST_FOR_A_WORD) & (margins < WIDEST_MARGIN)]
+    return leaders
+
+
+def _replace_listed(text: LookedUp, candidates: Candidates) -> Flags:
+    firsts = candidates.positions
+    flags: Flags = text.is_listed[firsts] & text.is_listed[firsts + candidates.spans - 1]
+    return flags
+
+
+def _floors(text: LookedUp, candidates: Candidates) -> Floats:
+    if_listed = FLOORS_BY_PARTNER[candidates.partner_kinds]
+    return np.where(_replace_listed(text, candidates), if_listed, FLOOR_IF_UNLISTED)

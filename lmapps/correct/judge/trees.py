@@ -21,7 +21,7 @@ _FIRST_TREES, _HOPELESS = 120, -7.0
 
 @dataclass(frozen=True)
 class Judge:
-    """Full binary trees, a line each. Node i has the children 2i and 2i + 1; the root is 1."""
+    """Full binary trees, a row each. Node i has the children 2i and 2i + 1; the root is 1."""
 
     names: list[str]
     features: Ints
@@ -59,17 +59,17 @@ def _sum_of_leaves(table: Floats, features: Ints, thresholds: Floats, leaves: Fl
     width, size = table.shape[1], leaves.shape[1]
     for first in range(0, len(table), _BLOCK):
         count = min(_BLOCK, len(table) - first)
-        for line in range(count):
-            sums[first + line] = 0.0
+        for row in range(count):
+            sums[first + row] = 0.0
         for base in range(0, leaves.size, size):
-            # A level at a time for a block of lines: their steps do not wait for one another.
-            for line in range(count):
-                nodes[line] = 1
+            # A level at a time for a block of rows: their steps do not wait for one another.
+            for row in range(count):
+                nodes[row] = 1
             while nodes[0] < size:
-                for line in range(count):
-                    node = nodes[line]
-                    value = get(table, (first + line) * width + get(features, base + node))
-                    nodes[line] = 2 * node + (value > get(thresholds, base + node))
-            for line in range(count):
-                sums[first + line] += get(leaves, base + nodes[line] - size)
+                for row in range(count):
+                    node = nodes[row]
+                    value = get(table, (first + row) * width + get(features, base + node))
+                    nodes[row] = 2 * node + (value > get(thresholds, base + node))
+            for row in range(count):
+                sums[first + row] += get(leaves, base + nodes[row] - size)
     return sums

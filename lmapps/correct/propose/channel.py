@@ -37,7 +37,7 @@ class Channel:
 
     typed: Ints
     meant: Ints
-    """A line of code points for each rule, padded with zeros."""
+    """A row of code points for each rule, padded with zeros."""
     costs: Floats
     is_for_scans: bool = False
 
@@ -89,8 +89,8 @@ class Channel:
         archive = Archive.open(path, KIND)
         arrays = archive.arrays
         types = {name: (array.dtype, array.shape[1:]) for name, array in arrays.items()}
-        lines = (np.dtype(np.int32), (LONGEST,))
-        expected = {"typed": lines, "meant": lines, "costs": (np.dtype(np.float32), ())}
+        rows = (np.dtype(np.int32), (LONGEST,))
+        expected = {"typed": rows, "meant": rows, "costs": (np.dtype(np.float32), ())}
         if types != expected or len(set(map(len, arrays.values()))) > 1:
             raise damaged(path)
         codes = np.append(arrays["typed"], arrays["meant"]).view(np.uint32)
@@ -145,9 +145,9 @@ def built_in_channel(name: str) -> Channel:
     return Channel.load(FOLDER / f"{name}.channel")
 
 
-def _keys(lines: Ints) -> Ints:
-    keys = np.zeros(len(lines), np.int64)
-    for codes in lines.T:
+def _keys(rows: Ints) -> Ints:
+    keys = np.zeros(len(rows), np.int64)
+    for codes in rows.T:
         keys = np.where(codes > 0, keys * KEY_BASE + codes, keys)
     return keys
 

@@ -28,16 +28,10 @@ class Language:
     """The model's id for each word of the lexicon."""
     is_english: bool
 
-    @property
-    def is_typed_english(self) -> bool:
-        return self.is_english and not self.channel.is_for_scans
-
     @classmethod
-    def of(cls, model: Scorer | None, channel: Channel) -> "Language":
-        """None stands for the built-in model."""
+    def of(cls, model: Scorer, channel: Channel) -> "Language":
         lexicon = english_lexicon()
-        if model is None:
-            model = english()
+        if model is english():
             ids = model.vocabulary.ids_of(lexicon.vocabulary, missing=UNKNOWN)
             return cls(model, lexicon, channel, ids, True)
 

@@ -13,7 +13,7 @@ from lmapps.english import FOLDER
 from lmapps.lm.count.counting import count_ngrams
 from lmapps.lm.store.trie import Trie
 from lmapps.support.archive import Archive
-from lmapps.support.arrays import Array, Floats, Ints, offsets, read_only
+from lmapps.support.arrays import Array, Flags, Floats, Ints, offsets, read_only
 from lmapps.support.output import PathLike
 from lmapps.text.vocabulary import ExtendedVocabulary, Vocabulary
 from lmapps.text.words import code_points
@@ -22,6 +22,7 @@ KIND = "lexicon"
 ZIPF_STEP = 0.04
 PRIOR_WEIGHT = 0.7  # below 1, since context may yet favour a rare word
 TECHNICAL_SIZE = 75  # stands for the size of dictionary that has a technical term
+CLEAR_LEAD = 1.3  # in Zipf units, of one language over another
 _ALPHABET_SIZE = 80
 
 
@@ -126,6 +127,12 @@ class Lexicon:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays["vocabulary"] = self.vocabulary.as_array()
         Archive(KIND, {"credit": credit}, arrays).save(path)
+
+    def are_foreign(self, words: Ints) -> Flags:
+        """Flag words that are far commoner in another language."""
+        foreign = ZIPF_STEP * self.foreign_frequencies[words]
+        flags: Flags = foreign > ZIPF_STEP * self.frequencies[words] + CLEAR_LEAD
+        return flags
 
     def begins_a_word(self, letters: str) -> bool:
         row = ord(OPENING)

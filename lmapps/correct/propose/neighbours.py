@@ -30,9 +30,9 @@ class Neighbours:
         """Return the words' records end to end, and how many each has."""
         new = np.array([word for word in words.tolist() if word not in self._kept], np.int32)
         if self.ready is not None:
-            listed, firsts = self.ready["words"], self.ready["firsts"]
-            places = listed.searchsorted(new).clip(max=len(listed) - 1)
-            is_ready = listed[places] == new
+            shipped, firsts = self.ready["words"], self.ready["firsts"]
+            places = shipped.searchsorted(new).clip(max=len(shipped) - 1)
+            is_ready = shipped[places] == new
             places, data = places[is_ready], self.ready["records"].data
             self._keep(new[is_ready], data, firsts[places], firsts[places + 1])
             new = new[~is_ready]
@@ -59,17 +59,17 @@ class Neighbours:
         """Return the near spellings and the partners of these words, and whose each one is."""
         lexicon = self.searcher.lexicon
         near = self.searcher.search([lexicon.vocabulary[at] for at in words.tolist()], self.effort)
-        lines, ranks = np.nonzero(near.words[:, :, 0] != NO_WORD)
+        origins, ranks = np.nonzero(near.words[:, :, 0] != NO_WORD)
         counts = lexicon.first_partner[words + 1] - lexicon.first_partner[words]
         partners = ranges(lexicon.first_partner[words], counts)
         kinds = lexicon.partner_kinds[partners]
-        table = np.zeros(len(lines) + len(partners), RECORD)
-        owners = np.append(words[lines], np.repeat(words, counts))
+        table = np.zeros(len(origins) + len(partners), RECORD)
+        owners = np.append(words[origins], np.repeat(words, counts))
         table["words"] = NO_WORD
-        table["words"][: len(lines)] = near.words[lines, ranks]
-        table["words"][len(lines) :, 0] = lexicon.partners[partners]
-        table["kind"][len(lines) :] = kinds
-        table["cost"] = np.append(near.costs[lines, ranks], PARTNER_COSTS[kinds])
+        table["words"][: len(origins)] = near.words[origins, ranks]
+        table["words"][len(origins) :, 0] = lexicon.partners[partners]
+        table["kind"][len(origins) :] = kinds
+        table["cost"] = np.append(near.costs[origins, ranks], PARTNER_COSTS[kinds])
 
         # A partner that the search found too appears once, at the lower cost.
         order = np.lexsort((-table["kind"], *table["words"].T, owners))

@@ -40,7 +40,7 @@ class Effort(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A line for each string, best first, padded with NO_WORD."""
+    """A row for each string, best first, padded with NO_WORD."""
 
     words: Ints
     """The last axis holds a word, then NO_WORD or a second word."""
@@ -65,11 +65,11 @@ class Searcher:
             kept = self._kept[effort] = {}
         new = [string for string in strings if string not in kept]
         words, costs, edits = self.search(new, effort)
-        lines = np.dstack([words, costs.view(np.int32), edits])
-        kept.update(zip(new, map(np.ndarray.tobytes, lines), strict=True))
+        table = np.dstack([words, costs.view(np.int32), edits])
+        kept.update(zip(new, map(np.ndarray.tobytes, table), strict=True))
         data = bytearray().join(map(kept.__getitem__, strings))
-        lines = np.frombuffer(data, np.int32).reshape(len(strings), effort.results, 4)
-        return Found(lines[..., :2], lines[..., 2].view(np.float32), lines[..., 3])
+        table = np.frombuffer(data, np.int32).reshape(len(strings), effort.results, 4)
+        return Found(table[..., :2], table[..., 2].view(np.float32), table[..., 3])
 
     def search(self, strings: Sequence[str], effort: Effort) -> Found:
         shape = len(strings), effort.results

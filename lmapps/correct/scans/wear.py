@@ -10,7 +10,7 @@ import numpy as np
 from lmapps.correct.judge.features import Features, around
 from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.passage import Case, Gap
-from lmapps.correct.scans.words import has_stray_marks
+from lmapps.correct.scans.passage import has_stray_marks
 from lmapps.support.arrays import Flags, Floats
 
 
@@ -33,24 +33,26 @@ DELICATE = Caution(discount=2.1, clean=0.005, worn=0.04)
 REACH = 500  # words on each side
 
 
-def allowing_for_wear(estimates: Floats, features: Features, listed: Shortlist) -> Floats:
-    positions, misread = listed.candidates.positions, np.zeros(len(listed.passage))
+def allowing_for_wear(estimates: Floats, features: Features, shortlist: Shortlist) -> Floats:
+    positions, misread = shortlist.candidates.positions, np.zeros(len(shortlist.passage))
     np.maximum.at(misread, positions, estimates**2)  # so that many faint doubts are not wear
     shares = around(misread, positions, REACH)
-    discounts = np.where(_is_delicate(features, listed), DELICATE.at(shares), ORDINARY.at(shares))
+    discounts = np.where(
+        _is_delicate(features, shortlist), DELICATE.at(shares), ORDINARY.at(shares)
+    )
     lowered: Floats = estimates / (estimates + (1 - estimates) * 10**discounts)
     return lowered
 
 
-def _is_delicate(features: Features, listed: Shortlist) -> Flags:
+def _is_delicate(features: Features, shortlist: Shortlist) -> Flags:
     """Flag the changes to names, codes and the pronoun I, and joins that lose punctuation."""
-    passage, firsts = listed.passage, listed.candidates.positions
+    passage, firsts = shortlist.passage, shortlist.candidates.positions
     types, first_types = passage.types.words, passage.type_ids[firsts]
     is_code_or_i = np.array([word == "i" or any(map(str.isdigit, word)) for word in types])
     is_name = features["case"] != Case.LOWER
     is_name |= is_code_or_i[first_types] & (passage.cases[firsts] != Case.LOWER)
     is_name &= ~np.array(list(map(has_stray_marks, types)))[first_types]
-    between = passage.gaps[firsts + 1] * (listed.candidates.spans > 1)
+    between = passage.gaps[firsts + 1] * (shortlist.candidates.spans > 1)
     is_compound = (between & Gap.HYPHEN > 0) & features["is_listed"]
     is_delicate: Flags = is_name | is_compound | (between & (Gap.STOP | Gap.COMMA | Gap.COLON) > 0)
     return is_delicate

@@ -21,9 +21,9 @@ from lmapps.apps.spelling.files.project import (
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
 from lmapps.apps.spelling.prose.markup.anchors import linked_anchors
-from lmapps.apps.spelling.typed.usage import Usage, Wording
+from lmapps.apps.spelling.prose.pieces import Prose
 from lmapps.correct.correction import Review
-from lmapps.correct.passage import Prose
+from lmapps.correct.judge.usage import Usage, Wording
 from lmapps.support.errors import InputError
 from lmapps.text.files import STANDARD_INPUT, TextFile
 from lmapps.text.layout import layout_format
@@ -78,7 +78,7 @@ class Library:
     """Reviews documents. One that fits in memory is read once, to be counted and then judged."""
 
     def __init__(
-        self, corrector: SpellCorrector, listed: Sequence[Document], finder: ProjectFinder | None
+        self, corrector: SpellCorrector, documents: Sequence[Document], finder: ProjectFinder | None
     ) -> None:
         self._corrector, self._finder = corrector, finder
         self._small: dict[str, tuple[Document, Member]] = {}
@@ -86,7 +86,7 @@ class Library:
         self._parsed: dict[str, list[Prose]] = {}
         self._anchors_linked_in = lru_cache(4)(self._find_linked_anchors)
         self._corrector_in = lru_cache(4)(self._learn)
-        for document in listed if corrector.learns_projects else ():
+        for document in documents if corrector.learns_projects else ():
             if member := _as_member(document):
                 self._small[document.real_path] = document, member
                 self._by_project[self._project_of(document)].append(document.real_path)
@@ -119,17 +119,17 @@ class Library:
         return self._corrector.within(Usage(vocabulary, wordings))
 
     def _wording(self, vocabulary: Vocabulary, path: str, member: Member) -> Wording:
-        document, as_listed = self._small.get(path, (None, None))
-        file = document.file if document and as_listed == member else TextFile(path)
+        document, as_found = self._small.get(path, (None, None))
+        file = document.file if document and as_found == member else TextFile(path)
         prose = []
         with suppress(InputError, OSError):  # it is reported if it is among the files to check
             if member.markup == CODE:
                 return Wording.of_code(vocabulary, "".join(file.blocks()))
             if not _page_format(file, member.markup):
                 prose = self._corrector.read(file.blocks(), member.markup)
-                if as_listed == member:
+                if as_found == member:
                     self._parsed[path] = prose
-        return Wording.of_prose(vocabulary, prose)
+        return Wording.of_prose(vocabulary, (each.passage for each in prose))
 
     def _reviewed(
         self, corrector: SpellCorrector | None, document: Document, doubts: bool
@@ -140,7 +140,9 @@ class Library:
             if _page_format(document.file, member.markup):
                 return _streamed(self._corrector, document, doubts)
             prose = self._corrector.read(document.file.blocks(), member.markup)
-        corrector = corrector or self._corrector.within(Usage.of([prose]))
+        corrector = corrector or self._corrector.within(
+            Usage.of([(each.passage for each in prose)])
+        )
         links = partial(self._anchors_linked_in, self._project_of(document))
         prose = [
             each._replace(piece=each.piece._replace(links=(*each.piece.links, links)))

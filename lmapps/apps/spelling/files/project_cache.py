@@ -10,9 +10,10 @@ import numpy as np
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
-from lmapps.apps.spelling import prose
+from lmapps import correct
+from lmapps.apps import spelling
 from lmapps.apps.spelling.files.project import Member
-from lmapps.apps.spelling.typed.usage import Wording
+from lmapps.correct.judge.usage import Wording
 from lmapps.support import inputs
 from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive
 from lmapps.support.arrays import checked, offsets
@@ -49,7 +50,8 @@ def wordings(
 
 def _readers() -> list[int]:
     """Another version of the readers may find other words in the same file."""
-    return sorted(path.stat().st_mtime_ns for path in Path(prose.__file__).parent.rglob("*.py"))
+    folders = (Path(package.__file__ or "").parent for package in (spelling, correct))
+    return sorted(path.stat().st_mtime_ns for each in folders for path in each.rglob("*.py"))
 
 
 def _load(path: Path) -> tuple[Vocabulary, _Kept]:

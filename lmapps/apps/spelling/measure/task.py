@@ -6,17 +6,28 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from lmapps.apps.spelling.corrector import THRESHOLD, SpellCorrector
+from lmapps.apps.spelling.corrector import SpellCorrector
 from lmapps.apps.spelling.fitting import read_pairs
 from lmapps.apps.spelling.measure.mistyping import mistyped
-from lmapps.apps.spelling.measure.scoring import Tally, changes, respellings
+from lmapps.apps.spelling.measure.model_alone import ModelAlone, ModelAloneCorrector
+from lmapps.apps.spelling.measure.scoring import Tally, changes
 from lmapps.correct.correction import Correction, apply
 from lmapps.support.errors import InputError
 from lmapps.task import Benchmark, Corpus, Figure, Trial
 from lmapps.text.files import TextFile
 from lmapps.text.splitting import passages
 
-THRESHOLDS = (THRESHOLD, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.8, 0.9)  # the first wins a tie
+THRESHOLDS = (
+    ModelAlone.threshold,
+    0.03,
+    0.1,
+    0.2,
+    0.4,
+    0.8,
+    0.9,
+    0.97,
+    0.99,
+)  # the first wins a tie
 _PARAGRAPH_BREAK = "\n\n"
 
 
@@ -41,8 +52,8 @@ class SpellingTask:
             raise InputError("the test text has no errors to correct")
 
         def measure(trial: Trial) -> list[Figure]:
-            corrector = SpellCorrector(trial.model, threshold=min(THRESHOLDS))
-            threshold = THRESHOLD
+            corrector = ModelAloneCorrector(trial.model, threshold=min(THRESHOLDS))
+            threshold = ModelAlone.threshold
             if tuning:
                 tally_at = tuning.tallies(corrector)
                 threshold = max(THRESHOLDS, key=lambda each: tally_at(each).f_half().value)
@@ -80,7 +91,7 @@ class _Pairs:
     def tallies(self, corrector: SpellCorrector) -> Callable[[float], Tally]:
         """Correct the texts once, and return a way to score the result at any threshold."""
         found: list[list[Correction]] = [[] for _ in self.sources]
-        for correction in respellings(corrector.corrections(_PARAGRAPH_BREAK.join(self.sources))):
+        for correction in corrector.corrections(_PARAGRAPH_BREAK.join(self.sources)):
             found[bisect_right(self.starts, correction.start) - 1].append(correction)
 
         def tally_at(threshold: float) -> Tally:

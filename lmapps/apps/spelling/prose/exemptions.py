@@ -3,7 +3,7 @@
 import re
 
 from lmapps.apps.spelling.prose.markup import PLAIN
-from lmapps.correct.protect import overwrite, stand_in
+from lmapps.correct.view import as_code, stand_in
 
 _MARKDOWN_COMMENT = r"(?<!`)(?:<!--|\[//]: *#)"
 # In any other markup, the words count wherever they stand.
@@ -59,7 +59,7 @@ class Exemptions:
                 self._is_off = marker["word"] == "off"
         if self._is_off or self._is_fenced:
             hidden.append((at, len(text)))
-        view = overwrite(view, ((start, end, stand_in(end - start)) for start, end in hidden))
+        view = as_code(view, hidden)
         return (
             _BACKTICKS.sub(lambda code: stand_in(len(code[0])), view)
             if self.is_plain and "`" in view

@@ -8,6 +8,7 @@ from lmapps.apps.spelling.prose import markup as formats
 from lmapps.apps.spelling.prose.exemptions import Exemptions
 from lmapps.apps.spelling.prose.markup.anchors import anchor, linked_anchors
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
+from lmapps.correct.passage import Passage
 from lmapps.text.files import whole
 
 PIECE_LENGTH = 120_000
@@ -50,6 +51,11 @@ class Piece(NamedTuple):
 
     def _is_linked(self, start: int, end: int) -> bool:
         return any(anchor(self.text[start:end]) in linked() for linked in self.links)
+
+
+class Prose(NamedTuple):
+    piece: Piece
+    passage: Passage
 
 
 def pieces(blocks: Iterable[str], markup: str) -> Iterator[Piece]:

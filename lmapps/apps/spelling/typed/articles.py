@@ -15,7 +15,7 @@ from lmapps.apps.spelling.typed.surroundings import (
     written_at,
 )
 from lmapps.correct.passage import Case, Gap, Passage
-from lmapps.correct.protect import FILLER
+from lmapps.correct.view import FILLER
 
 BEFORE_A_WORD, BEFORE_A_NAME = 0.95, 0.85
 

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 
 from rapidfuzz.distance import OSA
 
-Span = tuple[int, int]
+from lmapps.correct.view import Span
+from lmapps.text.hyphenation import HYPHENS
 
 _REACH = 150
 _LONGEST_WORD = 30
@@ -40,7 +41,7 @@ _BREAK_OFF = re.compile(
     r"[-.…–—](?<=[^\W\d_].)(?:(?<=…)|(?<=\.)\.\.|(?<!\.)[-–—]*+\ue000*+"
     rf"(?:[{_CLOSING}](?![\w\ue000])|[ ,.?!)\u2029]|\r?\n\s*[\n\u2029{_OPENING}]|\s*\Z))"
 )
-_HYPHEN_AT_LINE_END = re.compile(r"[-\xad‐=][ \t]*\r?\n[ \t\ue000]*")  # = as in encoded mail
+_HYPHEN_AT_LINE_END = re.compile(rf"[{HYPHENS}=][ \t]*\r?\n[ \t\ue000]*")  # = as in encoded mail
 _DASH = re.compile(r"[-–—](?<=[^\W\d_].)-?(?=[^\W\d_])")
 
 

@@ -4,37 +4,26 @@ import numpy as np
 
 from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.passage import Case
-from lmapps.correct.propose.language import Language
-from lmapps.correct.propose.lexicon import TECHNICAL_SIZE, ZIPF_STEP, Lexicon
-from lmapps.support.arrays import Flags, Floats, Ints
+from lmapps.correct.propose.lexicon import CLEAR_LEAD, TECHNICAL_SIZE, ZIPF_STEP, Lexicon
+from lmapps.support.arrays import Flags, Floats
 
 _EVERYDAY_SIZE = 50
 _FEWEST_STRANGERS = 3
-_CLEAR_LEAD = 1.3  # in Zipf units, of one language over another
 _FUNCTION_ZIPF = 6.0
 
 
-def is_foreign(lexicon: Lexicon, words: Ints) -> Flags:
-    """Flag words that are far commoner in another language."""
-    foreign = ZIPF_STEP * lexicon.foreign_frequencies[words]
-    flags: Flags = foreign > ZIPF_STEP * lexicon.frequencies[words] + _CLEAR_LEAD
-    return flags
-
-
-def is_abroad(language: Language, listed: Shortlist, confidences: Floats) -> Flags:
+def is_abroad(lexicon: Lexicon, shortlist: Shortlist, confidences: Floats) -> Flags:
     """Flag the words of sentences that would not be English even once corrected."""
-    passage, lexicon, words = listed.passage, language.lexicon, listed.words
-    if not language.is_typed_english:
-        return np.zeros(len(passage), np.bool_)
-    foreign, sizes = is_foreign(lexicon, words), lexicon.sizes[words]
-    is_english = listed.is_listed & ~foreign & (sizes <= _EVERYDAY_SIZE)
-    is_english |= np.bincount(listed.candidates.positions, confidences, len(passage)) > 0.5
+    passage, words = shortlist.passage, shortlist.words
+    foreign, sizes = lexicon.are_foreign(words), lexicon.sizes[words]
+    is_english = shortlist.is_listed & ~foreign & (sizes <= _EVERYDAY_SIZE)
+    is_english |= np.bincount(shortlist.candidates.positions, confidences, len(passage)) > 0.5
     lengths, zipfs = passage.ends - passage.starts, ZIPF_STEP * lexicon.frequencies[words]
     counts = (passage.cases == Case.LOWER) & passage.is_editable & (lengths > 1)
     counts &= foreign | (sizes != TECHNICAL_SIZE)  # jargon is the same in every language
     # Jargon is held together by words such as "and" and "with", which no other language has.
     is_glue = (zipfs >= _FUNCTION_ZIPF) & (lengths > 2)
-    is_glue &= zipfs > ZIPF_STEP * lexicon.foreign_frequencies[words] + _CLEAR_LEAD
+    is_glue &= zipfs > ZIPF_STEP * lexicon.foreign_frequencies[words] + CLEAR_LEAD
     strangers, counted, glue, foreigners = (
         np.bincount(passage.sentences, flags)
         for flags in (counts & ~is_english, counts, is_glue, foreign)

@@ -18,13 +18,15 @@ _SHORTEST_STEM = 5  # below this, "in" and "a" seldom negate: "inch", "abut"
 _CONTRACTIONS = {"it's", "let's", "that's", "there's", "here's", "what's", "who's", "he's", "she's"}
 
 
-def are_barred(listed: Shortlist, lexicon: Lexicon) -> Flags:
-    pairs, places = spellings(listed, lexicon)
+def are_barred(shortlist: Shortlist, lexicon: Lexicon) -> Flags:
+    pairs, places = spellings(shortlist, lexicon)
     is_barred = _may_reverse(pairs, lexicon) | [_is_no_typo(*pair) for pair in pairs]
     is_possessive = [
-        _is_possessive(typed) and "'" not in meant and _has_reason_to_be(listed.passage, position)
+        _is_possessive(typed)
+        and "'" not in meant
+        and _has_reason_to_be(shortlist.passage, position)
         for (typed, meant), position in zip(
-            map(pairs.__getitem__, places), listed.candidates.positions.tolist(), strict=True
+            map(pairs.__getitem__, places), shortlist.candidates.positions.tolist(), strict=True
         )
     ]
     flags: Flags = is_barred[places] | is_possessive

@@ -15,7 +15,7 @@ from lmapps.apps.spelling.typed.surroundings import (
     written_at,
 )
 from lmapps.correct.passage import Case, Gap, Passage
-from lmapps.correct.protect import FILLER
+from lmapps.correct.view import FILLER
 
 FUNCTION_WORD, OTHER_WORD = 0.95, 0.7
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lmapps.correct.passage import Case, Passage
 from lmapps.correct.propose.lexicon import Trait, english_lexicon
-from lmapps.correct.protect import FILLER
+from lmapps.correct.view import FILLER
 from lmapps.support.arrays import Ints
 
 _REACH = 8

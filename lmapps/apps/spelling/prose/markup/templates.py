@@ -8,7 +8,7 @@ import json
 import re
 
 from lmapps.apps.spelling.prose.markup.masks import blank, masked
-from lmapps.correct.protect import FILLER, STAND_IN
+from lmapps.correct.view import FILLER, STAND_IN
 
 _KEY = r"""[\w"'$@-][^\n:]*:\s"""
 _FRONT_MATTER = re.compile(

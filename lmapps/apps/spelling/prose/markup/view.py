@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
-from lmapps.correct.protect import FILLER, STAND_IN
+from lmapps.correct.view import FILLER, STAND_IN
 from lmapps.text.words import PARAGRAPH_SEPARATOR
 
 MARKS = {

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.apps.spelling.typed.usage import ORDER, Usage
 from lmapps.correct.judge.context import UNSEEN_LOG_PROB, Fit
 from lmapps.correct.judge.features import Features, lead
 from lmapps.correct.judge.shortlist import Shortlist
+from lmapps.correct.judge.usage import ORDER, Usage
 from lmapps.correct.propose.language import Language
 from lmapps.correct.propose.lexicon import ZIPF_STEP, Partner, Trait
 from lmapps.correct.propose.misspellings import are_known
@@ -74,15 +74,19 @@ class Evidence:
         self._by_word = np.argsort(words, kind="stable")
         self._words = words[self._by_word]
 
-    def features(self, listed: Shortlist, general: Features) -> Features:
-        passage, candidates, lexicon = listed.passage, listed.candidates, self.language.lexicon
+    def features(self, shortlist: Shortlist, general: Features) -> Features:
+        passage, candidates, lexicon = (
+            shortlist.passage,
+            shortlist.candidates,
+            self.language.lexicon,
+        )
         own_ids = self.usage.vocabulary.ids_of(passage.types, missing=UNKNOWN)[passage.type_ids]
         # Each word has an id in the project and one in the lexicon. Sentences stand well apart.
         places = np.arange(len(passage)) + 2 * _REACH * passage.sentences + _REACH
         stream = np.full((places[-1] + _REACH + 2, 2), NO_WORD, np.int32)
         stream[places[passage.opens_sentence] - 1] = START
         stream[places[np.append(passage.opens_sentence[1:], True)] + 1] = END
-        stream[places] = np.column_stack([own_ids, listed.words])
+        stream[places] = np.column_stack([own_ids, shortlist.words])
 
         starts = places[candidates.positions, None]
         left = stream[starts + np.arange(-_REACH, 0)]
@@ -101,7 +105,7 @@ class Evidence:
         is_personal = lexicon.traits[candidates.words[:, 0]] & Trait.PERSONAL > 0
         meant_uses = meant.uses + PERSONAL_SETTINGS * is_personal
         gain = np.where(trust, meant.fit.total - typed.fit.total, general["gain"])
-        mixed = _mixed(listed.fit, meant.fit) - _mixed(listed.typed_fit, typed.fit)
+        mixed = _mixed(shortlist.fit, meant.fit) - _mixed(shortlist.typed_fit, typed.fit)
         odds = np.where(trust, mixed, general["gain"]) - candidates.costs
         return {
             "project_length": np.full(len(odds), min(self.usage.length, 30_000)),
@@ -138,11 +142,11 @@ class Evidence:
     def _reading(self, left: Ints, words: Ints, right: Ints, is_counted: bool) -> _Reading:
         """`is_counted` says that `words` are those typed, so that the project has counted them."""
         usage, trie, is_pair = self.usage, self.usage.trie, words[:, 1, 0] != NO_WORD
-        # Every line has the last of `words` in one column, and begins with NO_WORD.
+        # Every window has the last of `words` in one column, and begins with NO_WORD.
         last, gap = _REACH + 2, np.full((len(words), 2, 2), NO_WORD, np.int32)
-        lines = np.hstack([gap, left, words[:, :1], right]).astype(np.int32)
-        lines[is_pair, 1 : last + 1] = np.hstack([left, words])[is_pair]
-        ids, columns = np.ascontiguousarray(lines[..., 0]), np.arange(lines.shape[1])
+        windows = np.hstack([gap, left, words[:, :1], right]).astype(np.int32)
+        windows[is_pair, 1 : last + 1] = np.hstack([left, words])[is_pair]
+        ids, columns = np.ascontiguousarray(windows[..., 0]), np.arange(windows.shape[1])
         firsts = last - is_pair
 
         counts, successors = [], []
@@ -154,7 +158,7 @@ class Evidence:
             if order < ORDER:
                 successors.append(trie.first_child[rows + 1] - trie.first_child[rows])
 
-        frequencies = self.language.lexicon.frequencies[lines[..., 1]]
+        frequencies = self.language.lexicon.frequencies[windows[..., 1]]
         priors = exp10(np.where(frequencies > 0, ZIPF_STEP * frequencies - 9, UNSEEN_LOG_PROB))
         chances = ((counts[0] + _PRIOR_WORDS * priors) / (usage.length + _PRIOR_WORDS))[:, 1:]
         for histories, followers, ngrams in zip(counts, successors, counts[1:], strict=False):

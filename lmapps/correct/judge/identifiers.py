@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from lmapps.correct.view import LONGEST_RUN
 from lmapps.support.arrays import Flags, Ints
 from lmapps.text.vocabulary import Vocabulary
 from lmapps.text.words import code_points
 
 SHORTEST, LONGEST = 3, 28
-_LONGEST_RUN = 200  # without a space; anything longer is data, not code
 
 
 def identifier_words(vocabulary: Vocabulary, text: str, view: str | None = None) -> Ints:
@@ -18,7 +18,7 @@ def identifier_words(vocabulary: Vocabulary, text: str, view: str | None = None)
     if view is not None:
         data[1:-1] *= codes != code_points(view)
     spaces = np.flatnonzero(data <= ord(" "))
-    for run in np.flatnonzero(np.diff(spaces) > _LONGEST_RUN).tolist():
+    for run in np.flatnonzero(np.diff(spaces) > LONGEST_RUN).tolist():
         data[spaces[run] : spaces[run + 1]] = 0
 
     is_small, is_capital = data - ord("a") < 26, data - ord("A") < 26

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.apps.spelling.prose.identifiers import identifier_words
-from lmapps.correct.passage import Prose
+from lmapps.correct.judge.identifiers import identifier_words
+from lmapps.correct.passage import Passage
 from lmapps.lm.count.counting import count_ngrams
 from lmapps.support.arrays import Ints, rank_in_runs
 from lmapps.text.vocabulary import START, Vocabulary, mark_sentences
@@ -24,12 +24,12 @@ class Wording(NamedTuple):
     identifiers: Ints
 
     @classmethod
-    def of_prose(cls, vocabulary: Vocabulary, prose: Iterable[Prose]) -> "Wording":
+    def of_prose(cls, vocabulary: Vocabulary, passages: Iterable[Passage]) -> "Wording":
         sentences, identifiers = [_NOTHING], [_NOTHING]
-        for piece, passage in prose:
+        for passage in passages:
             sentences.append(mark_sentences(vocabulary.add(passage.prepared), True))
-            if piece.text != passage.view:
-                identifiers.append(identifier_words(vocabulary, piece.text, passage.view))
+            if passage.text != passage.view:
+                identifiers.append(identifier_words(vocabulary, passage.text, passage.view))
         return cls(np.concatenate(sentences), _few_of_each(np.concatenate(identifiers)))
 
     @classmethod
@@ -55,7 +55,7 @@ class Usage:
         self.in_code: Ints = np.bincount(identifiers, minlength=size)
 
     @classmethod
-    def of(cls, files: Iterable[Iterable[Prose]]) -> "Usage":
+    def of(cls, files: Iterable[Iterable[Passage]]) -> "Usage":
         vocabulary = Vocabulary()
         return cls(vocabulary, [Wording.of_prose(vocabulary, prose) for prose in files])
 

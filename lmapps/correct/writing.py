@@ -2,12 +2,12 @@
 
 import re
 
+from lmapps.correct.correction import Alternative, Verdict
 from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.passage import Case
 from lmapps.correct.propose.language import Language
-from lmapps.correct.propose.lexicon import Partner, Trait
+from lmapps.correct.propose.lexicon import Trait
 from lmapps.text.vocabulary import NO_WORD
-from lmapps.text.words import GLUE
 
 _APOSTROPHE = re.compile("['’]")
 _QUOTATION_MARK = re.compile(r"((?<!\w)['‘](?=\w))|(?<=\S)['’](?!\w|$)")  # the group opens one
@@ -15,21 +15,29 @@ _LONGEST_QUOTATION = 600
 
 
 class Writer:
-    def __init__(self, language: Language, listed: Shortlist) -> None:
-        self.language, self.listed, self.passage = language, listed, listed.passage
+    def __init__(self, language: Language, shortlist: Shortlist) -> None:
+        self.language, self.shortlist, self.passage = language, shortlist, shortlist.passage
         view = self.passage.view
         self.apostrophe = "’" if view.count("’") > view.count("'") else "'"
 
-    def write(self, candidate: int) -> str:
-        candidates = self.listed.candidates
+    def verdict(self, confidences: dict[int, float]) -> Verdict:
+        """Write out the candidates for one stretch, which are given best first."""
+        candidates, best = self.shortlist.candidates, next(iter(confidences))
+        first = int(candidates.positions[best])
+        last = first + int(candidates.spans[best]) - 1
+        readings = [Alternative(self._write(at), round(p, 4)) for at, p in confidences.items()]
+        start, end = int(self.passage.starts[first]), self._end_of(last, readings[0].replacement)
+        is_real = self.shortlist.is_listed[first : last + 1].all()
+        return Verdict(start, end, readings, "word" if is_real else "spelling")
+
+    def _write(self, candidate: int) -> str:
+        candidates = self.shortlist.candidates
         position, words = candidates.positions[candidate], candidates.words[candidate].tolist()
-        if candidates.partner_kinds[candidate] == Partner.STRAY:
-            return self._without_speck(position, words[0]).replace(GLUE, "")
         text = " ".join(self._as_listed(word) for word in words if word != NO_WORD)
         apostrophe = next((mark for mark in "’'" if mark in self._typed(position)), self.apostrophe)
         return self._in_case_of(position, text).replace("'", apostrophe)
 
-    def end_of(self, last: int, replacement: str) -> int:
+    def _end_of(self, last: int, replacement: str) -> int:
         """Return where the fix ends. It takes in an apostrophe that was typed late: *wasnt'*."""
         passage, end = self.passage, int(self.passage.ends[last])
         is_gained = _APOSTROPHE.search(replacement) and not _APOSTROPHE.search(self._typed(last))
@@ -37,15 +45,6 @@ class Writer:
             return end
         marks = _QUOTATION_MARK.findall(passage.view, max(end - _LONGEST_QUOTATION, 0), end)
         return end + (not marks or not marks[-1])
-
-    def _without_speck(self, position: int, kept: int) -> str:
-        """Return one word of a pair, with the punctuation between them that belongs to it."""
-        passage = self.passage
-        gap = passage.view[passage.ends[position] : passage.starts[position + 1]]
-        closing, space, opening = gap.partition(" ")
-        if self.listed.words[position] == kept:
-            return self._typed(position) + (closing if space else "")
-        return opening.strip() + self._typed(position + 1)
 
     def _typed(self, position: int) -> str:
         return self.passage.view[self.passage.starts[position] : self.passage.ends[position]]
@@ -61,12 +60,13 @@ class Writer:
         case = passage.cases[position]
         if case == Case.UPPER or (typed.isupper() and passage.is_shouted[position]):
             return text.upper()
-        # A scan takes a tall letter for a capital, as in "Hving".
-        is_misread = passage.breaks_line is not None and typed[0].lower() != text[0] in "lf"
-        is_accident = is_misread or self._is_pronoun_i(typed.lower())
+        is_accident = self._is_capital_by_accident(typed, text)
         if case == Case.CAPITAL and (passage.opens_sentence[position] or not is_accident):
             return text[0].title() + text[1:]
         return text
+
+    def _is_capital_by_accident(self, typed: str, meant: str) -> bool:
+        return self._is_pronoun_i(typed.lower())
 
     def _is_pronoun_i(self, word: str) -> bool:
         return self.language.is_english and (word == "i" or word.startswith(("i'", "i’")))

@@ -1,31 +1,32 @@
-"""Recognise what is not an ordinary word: addresses, identifiers, numbers and the like.
-
-The corrector reads a *view* of the text: a string of the same length in which markup is FILLER,
-and each piece of code is a number, whose spelling tells a language model nothing.
-"""
+"""Recognise what in typed text is not an ordinary word: addresses, identifiers and the like."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 
 import numpy as np
 
 from lmapps.apps.spelling.typed import deliberate
-from lmapps.correct.scans.words import as_words, loose_ends
+from lmapps.correct.passage import Passage
+from lmapps.correct.view import (
+    ADDRESS,
+    FILLER,
+    LONGEST_RUN,
+    STAND_IN,
+    Span,
+    as_code,
+    inside_punctuation,
+)
 from lmapps.support.arrays import Ints
 from lmapps.text.words import code_points, from_code_points
 
-Span = tuple[int, int]
 _Stretch = tuple[int, int, bool]
 """A span of a run that is protected, and whether it is code."""
 
-FILLER = "\ue000"
-STAND_IN = "0"
-
 # A run of non-space characters that holds one of these is code.
 CODE = {
-    "address": r"://|www\.|\w@\w",
+    "address": ADDRESS.pattern,
     "mention or hashtag": r"(?<!\w)[@#]\w",
     "path": rf"(?<![\w/.){FILLER}])(?:~|\.{{0,2}})/\w|[\w{FILLER}]/[\w.-]+/\w|\\",
     "file or host name": r"\w\w\.[a-z]{1,5}\b(?!')|(?<![\w.])\.[a-z]",
@@ -52,12 +53,8 @@ DIVIDERS = {
     "punctuation before code": rf"[.,:;(](?={STAND_IN}{FILLER})",
     "name before a hyphen": r"^\W*(?=\w*[A-Z])[^\W_]+-(?=[a-z]{4,}\W*$)",
 }
-_NUMBER = r"\d[.,]?\d\d|^\W*\d+(?:st|nd|rd|th|[sd])\W*$"
-_EDGES = "\"'“”‘’()[],.;:!?" + FILLER
-LONGEST_RUN = 200
 
 _IS_CODE, _IS_FIXED = (re.compile("|".join(shapes.values())).search for shapes in (CODE, FIXED))
-_IS_ADDRESS, _IS_NUMBER = re.compile(CODE["address"]).search, re.compile(_NUMBER).search
 _DIVIDER = re.compile(f"({'|'.join(DIVIDERS.values())})")
 
 # Few runs need the recognisers. They are found by pairs of these classes of character.
@@ -84,42 +81,24 @@ _IS_HINT[_STOP, :_SPACE] = _IS_HINT[:_SPACE, _OPEN] = _IS_HINT[_STOP, _STOP] = T
 _IS_HINT[_SPACE:, _HYPHEN] = True
 
 
-class Protection:
-    def __init__(
-        self, is_scanned: bool = False, begins_a_word: Callable[[str], bool] = bool
-    ) -> None:
-        """In scanned text, nearly every odd shape is a misreading.
+def typed_passage(
+    view: str, text: str | None = None, begins_a_word: Callable[[str], bool] = bool
+) -> Passage:
+    """`begins_a_word` tells a word that is broken off from a typo before an ellipsis."""
+    codes = code_points(f" {view} ")
+    # Much of a view is markup, so the recognisers read it with each stretch as one FILLER.
+    is_shown = codes != ord(FILLER)
+    places = np.flatnonzero(np.append(True, is_shown[1:] | is_shown[:-1]))
+    codes = codes.take(places)
+    short = from_code_points(codes)
 
-        `begins_a_word` tells a word that is broken off from a typo before an ellipsis.
-        """
-        self.is_scanned, self._begins_a_word = is_scanned, begins_a_word
-
-    def apply(self, view: str) -> tuple[str, list[Span]]:
-        """Return `view` with its code hidden, and the stretches that must not change."""
-        codes = code_points(f" {view} ")
-        # Much of a view is markup, so the recognisers read it with each stretch as one FILLER.
-        is_shown = codes != ord(FILLER)
-        places = np.flatnonzero(np.append(True, is_shown[1:] | is_shown[:-1]))
-        codes = codes.take(places)
-        short = from_code_points(codes)
-
-        code: list[Span] = []
-        fixed: list[Span] = []
-        protected_in = _protected_in_scan if self.is_scanned else _protected_in
-        for at, run_end in _odd_runs(codes, self.is_scanned):
-            is_long = run_end - at > LONGEST_RUN
-            run = short[at:run_end]
-            for start, end, is_code in [_as_code(run)] if is_long else protected_in(run):
-                (code if is_code else fixed).append((at + start, at + end))
-        if not self.is_scanned:
-            fixed += deliberate.spans(short, self._begins_a_word)
-
-        code, fixed = _in_view(code, places), _in_view(fixed, places)
-        view = overwrite(view, ((start, end, stand_in(end - start)) for start, end in code))
-        if self.is_scanned:
-            view = as_words(view)
-            fixed += loose_ends(view)
-        return view, fixed
+    code: list[Span] = []
+    fixed = list(deliberate.spans(short, begins_a_word))
+    for at, run_end in _odd_runs(codes):
+        run = short[at:run_end]
+        for start, end, is_code in [_code(run)] if len(run) > LONGEST_RUN else _protected_in(run):
+            (code if is_code else fixed).append((at + start, at + end))
+    return Passage(text or view, as_code(view, _in_view(code, places)), _in_view(fixed, places))
 
 
 def _in_view(spans: list[Span], places: Ints) -> list[Span]:
@@ -127,13 +106,11 @@ def _in_view(spans: list[Span], places: Ints) -> list[Span]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _odd_runs(codes: Ints, with_numbers: bool) -> Iterator[Span]:
+def _odd_runs(codes: Ints) -> Iterator[Span]:
     """Yield the runs that hold a hint of being more than words. `codes` has spaces at its ends."""
     classes = _CLASS_OF_CODE.take(codes, mode="clip")
     is_hint = _IS_HINT.take(classes[:-1] << 4 | classes[1:])
     is_hint[1:] |= (classes[1:-1] == _MARKUP) & (np.maximum(classes[:-2], classes[2:]) < _SPACE)
-    if with_numbers:
-        is_hint |= classes[:-1] == _DIGIT
     spaces = np.flatnonzero(classes == _SPACE)
     runs = spaces.searchsorted(np.flatnonzero(is_hint), "right")
     runs = runs[np.diff(runs, prepend=0) > 0]
@@ -142,38 +119,17 @@ def _odd_runs(codes: Ints, with_numbers: bool) -> Iterator[Span]:
 
 @lru_cache(1 << 14)
 def _protected_in(run: str) -> Sequence[_Stretch]:
-    if _IS_ADDRESS(run):  # it may hold anything, so it is not divided
-        return [_as_code(run)]
+    if ADDRESS.search(run):  # it may hold anything, so it is not divided
+        return [_code(run)]
     found, at = [], 0
     for number, part in enumerate(_DIVIDER.split(run)):
         if number % 2 == 0 and _IS_CODE(part.strip(FILLER)):
-            found.append(_as_code(part, at))
+            found.append(_code(part, at))
         elif _IS_FIXED(part) or (number % 2 and part[0] in "[("):
             found.append((at, at + len(part), False))
         at += len(part)
     return found
 
 
-def _protected_in_scan(run: str) -> Sequence[_Stretch]:
-    if _IS_ADDRESS(run):
-        return [_as_code(run)]
-    return [(0, len(run), False)] if _IS_NUMBER(run) else []
-
-
-def _as_code(run: str, at: int = 0) -> _Stretch:
-    return at + len(run) - len(run.lstrip(_EDGES)), at + len(run.rstrip(_EDGES)), True
-
-
-def stand_in(length: int) -> str:
-    return STAND_IN.ljust(length, FILLER)[: max(length, 0)]
-
-
-def overwrite(text: str, pieces: Iterable[tuple[int, int, str]]) -> str:
-    """Replace stretches of `text`, which are given in order and do not overlap."""
-    parts: list[str] = []
-    at = 0
-    for start, end, replacement in pieces:
-        if start <= end:
-            parts += text[at:start], replacement
-            at = end
-    return "".join([*parts, text[at:]])
+def _code(run: str, at: int = 0) -> _Stretch:
+    return *inside_punctuation(run, at), True

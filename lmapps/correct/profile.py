@@ -1,0 +1,131 @@
+"""The noisy channel from end to end. Each kind of text is a profile that adds its own parts."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Set
+from copy import copy
+from functools import partial
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from lmapps.correct.correction import Verdict
+from lmapps.correct.decision import Decision
+from lmapps.correct.judge.english_features import english_features
+from lmapps.correct.judge.evidence import Evidence
+from lmapps.correct.judge.features import Features, general_features, spellings
+from lmapps.correct.judge.shortlist import Shortlist, narrowed
+from lmapps.correct.judge.trees import built_in_judge
+from lmapps.correct.judge.usage import Usage
+from lmapps.correct.passage import Passage
+from lmapps.correct.propose.candidates import Candidates, Efforts, LookedUp, Proposer
+from lmapps.correct.propose.language import Language
+from lmapps.correct.propose.lexicon import Trait
+from lmapps.correct.writing import Writer
+from lmapps.support.arrays import Flags, Floats, Ints
+from lmapps.text.vocabulary import UNKNOWN
+
+PERSONAL_ZIPF = 3.5
+
+
+class Findings(NamedTuple):
+    fixes: list[Verdict]
+    suspects: list[Verdict]
+    unknown: set[str]
+
+
+class Profile(ABC):
+    threshold: ClassVar[float]
+    efforts: ClassVar[Efforts]
+    writer: ClassVar[type[Writer]] = Writer
+    judge = "general"
+    learns_projects = True
+
+    def __init__(self, language: Language, personal: Set[str] = frozenset()) -> None:
+        self.personal = personal
+        self.evidence: Evidence | None = None
+        self.language = language.with_terms(dict.fromkeys(personal, PERSONAL_ZIPF), Trait.PERSONAL)
+        proposer = Proposer(language.lexicon, language.channel, self.efforts)
+        self.proposer = proposer.with_terms(self.language.lexicon)
+
+    @abstractmethod
+    def read(self, text: str, view: str) -> Passage:
+        """Find the words of a view of `text`, and protect those that must not change."""
+
+    def within(self, usage: Usage) -> Self:
+        """Return a profile for the passages of a project, which `usage` has counted."""
+        profile = copy(self)
+        profile.evidence = Evidence(self.language, usage)
+        profile.language = profile.evidence.language
+        profile.proposer = self.proposer.with_terms(profile.language.lexicon)
+        return profile
+
+    def review(self, passage: Passage, threshold: float, with_doubts: bool = False) -> Findings:
+        if not passage.is_editable.any():
+            return Findings([], [], set())
+        if self.learns_projects and not self.evidence:  # the text is its own project
+            return self.within(Usage.of([[passage]])).review(passage, threshold, with_doubts)
+        shortlist = self.shortlist(passage)
+        confidences = self.confidences(shortlist) if len(shortlist.candidates) else np.zeros(0)
+        decision = self.decision(shortlist, confidences)
+        fixes = decision.fixes(threshold)
+        suspects, unknown = decision.doubts(fixes) if with_doubts else ([], set())
+        others = (each for each in self._by_rule(passage) if each.readings[0][1] >= threshold)
+        return Findings(decision.with_others(fixes, others), suspects, unknown)
+
+    # The stages of a review. The recipe calls them to fit the judges.
+
+    def shortlist(self, passage: Passage) -> Shortlist:
+        is_accepted = np.zeros(len(passage.types), np.bool_)
+        if self.personal:
+            is_accepted[:] = [word.removesuffix("'s") in self.personal for word in passage.types]
+        if self.evidence:
+            ids = self.evidence.usage.vocabulary.ids_of(passage.types, missing=UNKNOWN)
+            is_accepted |= self.evidence.is_sure[ids]
+        text = LookedUp.of(passage, self.language.lexicon, is_accepted)
+        return narrowed(self.language, text, self._candidates(text), self._surcharges)
+
+    def features(self, shortlist: Shortlist) -> Features:
+        lexicon = self.language.lexicon
+        pairs, places = spellings(shortlist, lexicon)
+        features = general_features(shortlist, self.language, pairs, places)
+        if self.evidence:
+            features |= self.evidence.features(shortlist, features)
+        if self.language.is_english:
+            features |= english_features(shortlist, lexicon, pairs, places, features)
+        return features
+
+    def confidences(self, shortlist: Shortlist) -> Floats:
+        features = self.features(shortlist)
+        return self.reconciled(
+            built_in_judge(self.judge).probabilities(features), features, shortlist
+        )
+
+    def reconciled(self, estimates: Floats, features: Features, shortlist: Shortlist) -> Floats:
+        """Make the judge's separate estimates agree: one word's add up to 1 at most."""
+        positions = shortlist.candidates.positions
+        scaled: Floats = estimates / np.maximum(np.bincount(positions, estimates), 1)[positions]
+        return scaled
+
+    def decision(self, shortlist: Shortlist, confidences: Floats) -> Decision:
+        writer, is_exempt = (
+            self.writer(self.language, shortlist),
+            self._exempt(shortlist, confidences),
+        )
+        return Decision(writer, confidences, is_exempt, partial(self._barred, shortlist))
+
+    # What else a profile may add.
+
+    def _candidates(self, text: LookedUp) -> Candidates:
+        return self.proposer.propose(text)
+
+    def _surcharges(self, candidates: Candidates) -> Floats:
+        return np.zeros(len(candidates), np.float32)
+
+    def _exempt(self, shortlist: Shortlist, confidences: Floats) -> Flags:
+        return np.zeros(len(shortlist.passage), np.bool_)
+
+    def _barred(self, shortlist: Shortlist, chosen: Ints) -> Flags:
+        return np.zeros(len(chosen), np.bool_)
+
+    def _by_rule(self, passage: Passage) -> Iterable[Verdict]:
+        return ()

@@ -220,6 +220,24 @@ def test_weights_saved_without_a_cut_off_penalty_have_none(tmp_path):
     assert Weights.load(tmp_path / "w").cut_off_penalty == 0
 
 
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        ('{"lm": [0.3]}', "missing required field unknown_penalty"),
+        ('{"lm": ["high"], "unknown_penalty": [1]}', r"lm\[0\]: expected float, got str"),
+        ('{"lm": [NaN], "unknown_penalty": [1]}', r"lm\[0\]: expected float"),
+        ('{"lm": [1], "unknown_penalty": [1], "risc": 1}', "unknown field risc"),
+        ('{"version": 2, "more": 1}', "newer format"),
+        ("3", "expected object, got int"),
+        ("", "one JSON object"),
+    ],
+)
+def test_bad_weights_name_their_file_and_fault(tmp_path, saved, cause):
+    (tmp_path / "w").write_text(saved)
+    with pytest.raises(InputError, match=f"w: .*{cause}"):
+        Weights.load(tmp_path / "w")
+
+
 def test_json_output_keeps_the_fields_of_the_input(cli):
     times = [{"word": "cherry", "start": 0.375, "end": 0.875}]
     hypotheses = [

@@ -44,7 +44,7 @@ def _cheapest(old: Sequence[str], new: Sequence[str], offset: int) -> list[Edit]
     return best[len(old), len(new)][1]
 
 
-def check_alignable(first: Sequence[str], second: Sequence[str]) -> None:
+def check_alignable(first: Sequence[object], second: Sequence[object]) -> None:
     if min(len(first), len(second)) > MAX_WORDS:
         raise InputError(f"a text to align has at most {MAX_WORDS:,} words; split it into parts")
 

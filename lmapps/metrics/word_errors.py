@@ -11,7 +11,7 @@ from rapidfuzz.process import cpdist
 from lmapps.metrics.alignment import MAX_WORDS, check_alignable
 from lmapps.support.arrays import Ints
 
-Words = Sequence[str]
+Words = Sequence[str] | Sequence[int]
 _WORD = regex.compile(r"\w+(?:'\w+)*")
 
 

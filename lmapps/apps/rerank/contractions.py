@@ -1,12 +1,14 @@
 """Some recognisers write no apostrophes, and a model would take each "dont" for a misspelling."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
 
+from lmapps.apps.rerank.runs import Rows, Runs
 from lmapps.lm.scorer import Scorer
-from lmapps.support.arrays import Floats
+from lmapps.support.arrays import Floats, Ints
 from lmapps.text.vocabulary import START, UNKNOWN
 
 # By ending. Those that are other common words without the apostrophe, like "we'll", are left out.
@@ -19,6 +21,7 @@ _STEMS = {
     "'d": "they you",
     "'m": "i",
 }
+_APOSTROPHE, _BARE = range(2)
 
 
 class Contractions:
@@ -29,13 +32,23 @@ class Contractions:
         bare = [form.replace("'", "") for form in forms]
         is_preferred = _log_probs(model, forms) > _log_probs(model, bare)
         self._forms = dict(compress(zip(bare, forms, strict=True), is_preferred))
+        self._restored = lru_cache(1 << 16)(self._restored_word)
 
-    def restored(self, texts: Sequence[str]) -> Sequence[str]:
-        """Add the apostrophes to one list's texts, unless the list shows that it can have them."""
-        joined = " ".join(texts)
-        if "'" in joined or "’" in joined or self._forms.keys().isdisjoint(joined.lower().split()):
-            return texts
-        return [" ".join(map(self._restored_word, text.split())) for text in texts]
+    def restored(self, texts: Sequence[str], runs: Runs, owners: Ints) -> dict[int, str]:
+        """Return by place the texts that get apostrophes: not those whose list can have them."""
+        signs = runs.converted(self._signs)
+        shown = np.zeros((2, len(owners) and owners[-1] + 1), np.bool_)
+        shown[signs.values, np.repeat(owners, signs.sizes)] = True
+        places = np.flatnonzero((shown[_BARE] & ~shown[_APOSTROPHE])[owners]).tolist()
+        return {at: " ".join(map(self._restored, texts[at].split())) for at in places}
+
+    def _signs(self, runs: list[str]) -> Rows:
+        return Rows.of(list(map(self._sign, runs)))
+
+    def _sign(self, run: str) -> tuple[int, ...]:
+        if "'" in run or "’" in run:
+            return (_APOSTROPHE,)
+        return () if self._forms.keys().isdisjoint(run.lower().split()) else (_BARE,)
 
     def _restored_word(self, word: str) -> str:
         form = self._forms.get(word.lower(), word)

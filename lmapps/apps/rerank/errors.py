@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lmapps.apps.rerank.evidence import Evidence
+from lmapps.apps.rerank.runs import Runs
 from lmapps.metrics.bootstrap import Interval, ratio_interval
-from lmapps.metrics.word_errors import spoken_words, word_errors
+from lmapps.metrics.word_errors import word_errors
 from lmapps.support.arrays import Floats, Ints
 
 
@@ -19,9 +20,10 @@ class Errors:
         self.has_reference = np.array(
             [each.reference is not None for each in evidence.lists], np.bool_
         )
-        references = spoken_words([each.reference or "" for each in evidence.lists])
-        self.lengths = np.array(list(map(len, references)), np.int64)
-        paired = [references[owner] for owner in evidence.owners]
+        said = [each.reference or "" for each in evidence.lists]
+        references = Runs.of(said, evidence.runs.memory).spoken_words()
+        self.lengths, words = references.sizes, references.split()
+        paired = [words[owner] for owner in evidence.owners.tolist()]
         self.by_hypothesis = (
             word_errors(paired, evidence.words) * self.has_reference[evidence.owners]
         )
@@ -29,8 +31,7 @@ class Errors:
     def of_best(self, totals: Floats | Ints) -> Ints:
         """Return the errors of each list's highest total. An empty list misses every word."""
         errors, is_full = self.lengths.copy(), self.evidence.sizes > 0
-        best = self.evidence.ranking(1.0 * totals)[self.evidence.edges[:-1][is_full]]
-        errors[is_full] = self.by_hypothesis[best]
+        errors[is_full] = self.by_hypothesis[self.evidence.best(1.0 * totals)[is_full]]
         return errors
 
     def table(self, after: Ints) -> Ints:

@@ -1,80 +1,87 @@
 """Measure a batch of hypotheses, and weigh the measurements into totals."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, reduce
+from itertools import chain, repeat
+from operator import iadd
 
 import numpy as np
 
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.matching import Matcher
+from lmapps.apps.rerank.ngrams import ngrams_of
+from lmapps.apps.rerank.repeats import stream_log_probs
+from lmapps.apps.rerank.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.weights import Weights
-from lmapps.metrics.word_errors import spoken_words, word_errors
-from lmapps.support.arrays import Array, Flags, Floats, Ints, offsets, ranges, rank_in_runs
-from lmapps.text.vocabulary import END, START, UNKNOWN, to_bytes
+from lmapps.metrics.word_errors import word_errors
+from lmapps.support.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    offsets,
+    ranges,
+    rank_in_runs,
+    run_starts,
+)
+from lmapps.support.instructions import get
+from lmapps.support.kernels import kernel
+from lmapps.text.vocabulary import END, UNKNOWN
 
 # No word scores below this, in log10. Many ARPA files give <unk> -99, which would drown the rest.
 LOWEST_LOG_PROB = -12.0
 RIVALS = 20  # how many hypotheses, by total, the risk is taken over
 # Hearing the same sounds as other words seldom shortens a text by more characters than this.
 MOST_CHARACTERS_LOST = 10
-_NOT_LETTERS = bytes(code for code in range(256) if not bytes([code]).isalpha())
 _TIE_BREAK = 1e-9  # so that rounding cannot put a cut-off hypothesis ahead
 
 
 class Evidence:
     """Arrays with an entry for each hypothesis of all the lists. Scores are natural logs."""
 
-    def __init__(self, lists: Sequence[NBest], matchers: Sequence[Matcher]) -> None:
+    def __init__(self, lists: Sequence[NBest], matchers: Sequence[Matcher], memory: Memory) -> None:
         self.lists = lists
-        self.texts = [text for each in lists for text in each.texts]
+        self.texts = reduce(iadd, [each.texts for each in lists], list[str]())
         self.sizes = np.array([len(each.texts) for each in lists], np.int64)
         self.edges = offsets(self.sizes)
         self.owners: Ints = np.repeat(np.arange(len(lists)), self.sizes)
-        self.scores = np.array(
-            [score for each in lists for score in each.scores or [0.0] * len(each.texts)], float
-        )
+        scores = [each.scores or [0.0] * len(each.texts) for each in lists]
+        self.scores = np.fromiter(chain.from_iterable(scores), float, len(self.texts))
         self.is_unscored = np.array([each.scores is None for each in lists], np.bool_)[self.owners]
         self.log_ranks = np.log2(1 + rank_in_runs(self.owners)) * self.is_unscored
 
+        self.runs = Runs.of(self.texts, memory)
         self._models = [matcher.model for matcher in matchers]
-        self._streams = [matcher.encode_lists(each.texts for each in lists) for matcher in matchers]
-        self._firsts = [np.flatnonzero(ids == START) for ids in self._streams]
+        self._streams = [each.encode_lists(self.texts, self.runs, self.owners) for each in matchers]
         self._log_probs: list[Floats] = []
-        self.unknown = self._sums([ids == UNKNOWN for ids in self._streams])
-        self.tokens = self._sums([ids > END for ids in self._streams])
+        counts = np.array([_counts(*stream) for stream in self._streams])
+        self.tokens, self.unknown = counts[:, 0], counts[:, 1]
 
     def scored(self) -> "Evidence":
         """Run the models. This is the one step that other threads can run beside."""
         if not self._log_probs:
             pairs = zip(self._models, self._streams, strict=True)
-            self._log_probs = [model.stream_log_probs(ids) for model, ids in pairs]
+            self._log_probs = [stream_log_probs(model, ids) for model, (ids, _) in pairs]
         return self
 
     @cached_property
     def lm_scores(self) -> Floats:
-        """Like `unknown` and `tokens`, this has a line for each model."""
-        log_probs = [np.maximum(each, LOWEST_LOG_PROB) for each in self.scored()._log_probs]
-        return self._sums(log_probs) * float(np.log(10))
-
-    def _sums(self, by_token: Sequence[Array]) -> Floats:
-        pairs = zip(by_token, self._firsts, strict=True)
-        return np.array([np.add.reduceat(values, firsts, dtype=float) for values, firsts in pairs])
-
-    @cached_property
-    def words(self) -> list[list[str]]:
-        return spoken_words(self.texts)
+        """Like `unknown` and `tokens`, this has a row for each model."""
+        sums = [
+            np.add.reduceat(np.maximum(log_probs, LOWEST_LOG_PROB), edges[:-1], dtype=float)
+            for log_probs, (_, edges) in zip(self.scored()._log_probs, self._streams, strict=True)
+        ]
+        lm_scores: Floats = np.array(sums) * np.log(10)
+        return lm_scores
 
     @cached_property
-    def ngrams(self) -> list[list[str]]:
-        """Each hypothesis's words and pairs of words."""
-        return [[*words, *map(" ".join, pairwise(["<s>", *words, "</s>"]))] for words in self.words]
+    def words(self) -> list[Sequence[int]]:
+        """Each hypothesis's words, without case or punctuation."""
+        return self.runs.spoken_words().split()
 
     @cached_property
     def leaders(self) -> Ints:
         """For each hypothesis, the recogniser's own choice in its list."""
-        return self.ranking(self.scores)[self.edges[self.owners]]
+        return self.best(self.scores)[self.owners]
 
     @cached_property
     def is_cut_off(self) -> Flags:
@@ -84,43 +91,37 @@ class Evidence:
         is_cut_off: Flags = (words < words[leaders]) & (
             (2 * words <= words[leaders])
             | (characters[leaders] - characters > MOST_CHARACTERS_LOST)
-            | self._begins_its_leader(words)
+            | _begins_its_leader(*self._streams[0], words, leaders)
         )
         return is_cut_off
-
-    def _begins_its_leader(self, words: Ints) -> Flags:
-        """The answer holds only for a hypothesis that is the shorter of the two."""
-        ids, starts = self._streams[0], self._firsts[0] + 1
-        shared = np.where(words < words[self.leaders], words, 0)
-        differs = ids[ranges(starts, shared)] != ids[ranges(starts[self.leaders], shared)]
-        hypotheses = np.arange(len(words))
-        return np.isin(hypotheses, np.repeat(hypotheses, shared)[differs], invert=True)
 
     def pooled_gains(self, scores: Floats) -> Floats:
         """Return what each score gains if the ways of writing its words pool their probability."""
         gains = np.zeros(len(self.texts))
-        for group in self._variants:
-            by_text = {self.texts[at]: scores[at] for at in sorted(group, key=scores.__getitem__)}
-            gains[group] = np.logaddexp.reduce(list(by_text.values())) - scores[group].max()
+        places, groups = self._variants()
+        if len(places):
+            order = _ordered(groups, scores[places])
+            places, groups = places[order], groups[order]
+            # A text that is given twice counts once, at its best.
+            hashes = np.fromiter(map(hash, map(self.texts.__getitem__, places.tolist())), np.int64)
+            texts = Rows.of_pairs(hashes.view(np.int32)).first_equal(groups)
+            best = np.full(len(places), -np.inf)
+            np.maximum.at(best, texts, scores[places])
+            is_first = run_starts(groups)
+            firsts = np.flatnonzero(is_first)
+            pooled = np.logaddexp.reduceat(best, firsts) - np.maximum.reduceat(best, firsts)
+            gains[places] = pooled[np.cumsum(is_first) - 1]
         return gains
 
-    @cached_property
-    def _variants(self) -> list[list[int]]:
-        """The groups of a list's hypotheses that have the same words."""
-        # Splitting into words is slow, so only texts with the same score and letters are split.
-        order = self.ranking(self.lm_scores[0])
-        ties = np.flatnonzero(np.diff(self.lm_scores[0][order]) == 0)
-        tied = np.union1d(order[ties], order[ties + 1])
-        letters = (
-            to_bytes(self.texts[at]).lower().translate(None, _NOT_LETTERS) for at in tied.tolist()
-        )
-        keys = list(zip(self.owners[tied].tolist(), letters, strict=True))
-        counts = Counter(keys)
-        alike = [at for at, key in zip(tied.tolist(), keys, strict=True) if counts[key] > 1]
-        groups = defaultdict(list)
-        for at, words in zip(alike, spoken_words([self.texts[at] for at in alike]), strict=True):
-            groups[self.owners[at], *words].append(at)
-        return [group for group in groups.values() if len(group) > 1]
+    def _variants(self) -> tuple[Ints, Ints]:
+        """Return the hypotheses that share their words within a list, and the group of each."""
+        # The model gives them the same score, which rules out most others at little cost.
+        order = _ordered(self.owners, self.lm_scores[0])
+        is_new = run_starts(self.lm_scores[0][order]) | run_starts(self.owners)
+        tied = np.sort(order[~(is_new & np.roll(is_new, -1))])
+        groups = self.runs.only(tied).spoken_words().first_equal(self.owners[tied])
+        is_shared = np.bincount(groups)[groups] > 1
+        return tied[is_shared], groups[is_shared]
 
     def parts(self, weights: Weights) -> dict[str, Floats]:
         """Return the terms whose sum is each hypothesis's total."""
@@ -139,17 +140,21 @@ class Evidence:
             gains = np.maximum(opinions - opinions[self.leaders] + _TIE_BREAK, 0)
             parts["cut_off"] = 0 - weights.cut_off_penalty * gains * self.is_cut_off
         if weights.ngrams:
-            weight_of = weights.ngrams.get
-            parts["ngrams"] = np.array(
-                [sum(weight_of(g, 0.0) for g in each) for each in self.ngrams], float
-            )
+            names, (numbers, edges) = ngrams_of(self.runs)
+            by_number = np.fromiter(map(weights.ngrams.get, names, repeat(0.0)), float)
+            rows = np.repeat(np.arange(len(self.texts)), np.diff(edges))
+            parts["ngrams"] = 1.0 * np.bincount(rows, by_number[numbers], len(self.texts))
         if weights.risk:
             parts["risk"] = -weights.risk * self.risks(weights.sharpness * total_of(parts))
         return parts
 
     def ranking(self, totals: Floats) -> Ints:
         """Order the hypotheses by list, and then best first. Ties keep the recogniser's order."""
-        return np.lexsort((-totals, self.owners))
+        return _ordered(self.owners, -totals)
+
+    def best(self, totals: Floats) -> Ints:
+        """Return the hypothesis that `ranking` puts first in each list, or -1 if it is empty."""
+        return _highest(totals, self.edges)
 
     def posteriors(self, log_odds: Floats) -> Floats:
         """Turn scores into probabilities that sum to 1 in each list."""
@@ -179,6 +184,48 @@ class Evidence:
         )
         words = self.words
         return mine, rivals, word_errors([words[at] for at in rivals], [words[at] for at in mine])
+
+
+def _ordered(groups: Ints, values: Floats) -> Ints:
+    """Complex numbers sort by one part and then the other, and far faster than `lexsort` does."""
+    pairs = np.empty(len(groups), complex)
+    pairs.real, pairs.imag = groups, values
+    return pairs.argsort(kind="stable")
+
+
+@kernel
+def _highest(totals: Floats, edges: Ints) -> Ints:
+    best = np.full(len(edges) - 1, -1)
+    for row in range(len(best)):
+        for at in range(edges[row], edges[row + 1]):
+            if best[row] < 0 or totals[at] > totals[best[row]]:
+                best[row] = at
+    return best
+
+
+@kernel
+def _counts(ids: Ints, edges: Ints) -> Floats:
+    """Count each sentence's tokens, and those that are unknown."""
+    counts = np.empty((2, len(edges) - 1))
+    for row in range(len(edges) - 1):
+        tokens = unknown = 0
+        for at in range(edges[row], edges[row + 1]):
+            tokens += get(ids, at) > END
+            unknown += get(ids, at) == UNKNOWN
+        counts[0, row], counts[1, row] = tokens, unknown
+    return counts
+
+
+@kernel
+def _begins_its_leader(ids: Ints, edges: Ints, words: Ints, leaders: Ints) -> Flags:
+    begins = np.zeros(len(words), np.bool_)
+    for row, leader in enumerate(leaders):
+        if words[row] < words[leader]:
+            shared = 0  # the START of each counts too
+            while shared <= words[row] and ids[edges[row] + shared] == ids[edges[leader] + shared]:
+                shared += 1
+            begins[row] = shared > words[row]
+    return begins
 
 
 def _weighted(weights: Sequence[float], by_model: Floats) -> Floats:

@@ -58,8 +58,11 @@ def checked_list(
 
 def checked_scores(scores: list[Any]) -> list[float] | None:
     """Return a list's scores, which are floats or None, if it has them."""
-    if scores and None not in scores:
-        return scores if math.isfinite(sum(scores)) else list(map(as_score, scores))
+    try:
+        if scores:
+            return scores if math.isfinite(sum(scores)) else list(map(as_score, scores))
+    except TypeError:  # quicker than looking for a None
+        pass
     if any(score is not None for score in scores):
         raise InputError("only some hypotheses have a score; give every one a score, or none")
     return None

@@ -1,52 +1,68 @@
 """Fit hypotheses to a model's vocabulary, whatever their case and punctuation."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import compress, count
 
 import numpy as np
 import regex
 
 from lmapps.apps.rerank.contractions import Contractions
+from lmapps.apps.rerank.runs import Rows, Runs
 from lmapps.lm.scorer import Scorer
 from lmapps.support.arrays import Ints, offsets, ranges
 from lmapps.text.fields import split_fields
 from lmapps.text.tokenizers import Tokenizer
-from lmapps.text.vocabulary import SPECIAL_WORDS, UNKNOWN, Vocabulary, mark_sentences
+from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
 from lmapps.text.word_index import MISSING
 
 _PARTS = regex.compile(r"<[^<>]+>|\w+(?:'\w+)*|[^\w\s]")
 _WORD = regex.compile(r"\w")
 _NEEDS_NO_HELP = Tokenizer("words", "lower")
+_BLIND_TO_CONTEXT = ("words", "whitespace", "wordpunct")  # these split each run by itself
 
 
 class Matcher:
     def __init__(self, model: Scorer) -> None:
         self.model = model
-        self._is_raw = model.tokenizer.normalize == "none"
         sample = " ".join(
             map(
                 model.vocabulary.__getitem__,
                 range(len(SPECIAL_WORDS), min(len(model.vocabulary), 2000)),
             )
         )
-        self._is_mostly_lower = sum(map(str.islower, sample)) > sum(map(str.isupper, sample))
+        is_mostly_lower = sum(map(str.islower, sample)) > sum(map(str.isupper, sample))
+        # THE may be in the vocabulary, but as a rarity.
+        self._lowers_capitals = model.tokenizer.normalize == "none" and is_mostly_lower
         self._stand_ins = lru_cache(1 << 18)(self._find_stand_ins)
 
     @cached_property
     def _contractions(self) -> Contractions:
         return Contractions(self.model)
 
-    def encode_lists(self, lists: Iterable[Sequence[str]]) -> Ints:
-        """Return the hypotheses of all the lists as the model's stream of ids."""
-        return self.encode([text for each in lists for text in self._contractions.restored(each)])
+    def encode_lists(self, texts: Sequence[str], runs: Runs, owners: Ints) -> Rows:
+        """Return the model's stream of ids, a row a hypothesis. `owners` numbers their lists."""
+        changed = self._contractions.restored(texts, runs, owners)
+        if self.model.tokenizer.name not in _BLIND_TO_CONTEXT:
+            return _sentences(self.encode([changed.get(at, text) for at, text in enumerate(texts)]))
+        if self._lowers_capitals:
+            for at in compress(count(), map(str.isupper, texts)):
+                changed[at] = changed.get(at, texts[at]).lower()
+        runs = runs.replaced(changed) if changed else runs
+        return runs.converted(self._ids_of_runs, [START], [END] * self.model.sentence_markers)
 
     def encode(self, texts: Sequence[str]) -> Ints:
         """Return the texts as the model's stream of ids."""
-        if (
-            self._is_raw and self._is_mostly_lower and any(map(str.isupper, texts))
-        ):  # THE may be in the vocabulary, but as a rarity
+        if self._lowers_capitals:
             texts = [text.lower() if text.isupper() else text for text in texts]
+        return mark_sentences(self._ids(texts), self.model.sentence_markers)
+
+    def _ids_of_runs(self, runs: list[str]) -> Rows:
+        ids, edges = _sentences(mark_sentences(self._ids(runs), False))
+        return Rows(ids[ids != START], edges - np.arange(len(edges)))
+
+    def _ids(self, texts: Sequence[str]) -> Ints:
         prepared = self.model.tokenizer.prepare_sentences(texts)
         starts, ends = split_fields(prepared)
         ids = self.model.vocabulary.find(prepared, starts, ends)
@@ -65,7 +81,7 @@ class Matcher:
             flat = np.array([word for each in stand_ins for word in each], np.int32)
             ids = np.repeat(ids, sizes)
             ids[ids == MISSING] = flat[ranges(edges[types], sizes[missing])]
-        return mark_sentences(ids, self.model.sentence_markers)
+        return ids
 
     def _find_stand_ins(self, token: str) -> list[int]:
         """Try a token in other cases, then its parts. Unknown punctuation is dropped."""
@@ -77,3 +93,7 @@ class Matcher:
     def _in_any_case(self, word: str) -> int:
         ids = self.model.vocabulary.ids([word, word.lower(), word.capitalize(), word.upper()])
         return next((each for each in ids.tolist() if each != MISSING), MISSING)
+
+
+def _sentences(stream: Ints) -> Rows:
+    return Rows(stream, np.append(np.flatnonzero(stream == START), len(stream)))

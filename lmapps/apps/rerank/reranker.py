@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from lmapps.apps.rerank.evidence import Evidence, total_of
 from lmapps.apps.rerank.lists import Fields, NBest, batches, checked_list
 from lmapps.apps.rerank.matching import Matcher
 from lmapps.apps.rerank.page import PageDecoder
+from lmapps.apps.rerank.runs import Memory
 from lmapps.apps.rerank.weights import Weights
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
@@ -51,13 +53,15 @@ class Ranking:
     def __init__(self, evidence: Evidence, weights: Weights) -> None:
         self.evidence, self.parts = evidence, evidence.parts(weights)
         self.totals = total_of(self.parts)
-        self._order = evidence.ranking(self.totals)
+
+    @cached_property
+    def _order(self) -> Ints:
+        return self.evidence.ranking(self.totals)
 
     def best_texts(self) -> list[str]:
         """Return each list's winner. An empty list has the empty text."""
-        evidence, order = self.evidence, self._order.tolist()
-        spans = zip(evidence.edges.tolist(), evidence.sizes.tolist(), strict=False)
-        return [evidence.texts[order[first]] if size else "" for first, size in spans]
+        texts, winners = self.evidence.texts, self.evidence.best(self.totals).tolist()
+        return [texts[at] if at >= 0 else "" for at in winners]
 
     def error_table(self) -> Ints:
         """Return what a `Report` needs to know of the lists that have references."""
@@ -68,36 +72,33 @@ class Ranking:
         """Yield each list as it is shown in JSON, with the other fields that the input gave it."""
         evidence = self.evidence
         places = (self._order - evidence.edges[evidence.owners]).tolist()
-        for given, first, ranked in zip(
-            evidence.lists, evidence.edges.tolist(), self.hypotheses(), strict=False
-        ):
-            details = given.hypothesis_fields or [{}] * len(ranked)
-            shown = [
-                _beside(vars(each), details[places[at]]) for at, each in enumerate(ranked, first)
-            ]
-            best = ranked[0].text if ranked else ""
+        rows = self._rows()
+        for given, (first, end) in zip(evidence.lists, pairwise(evidence.edges), strict=True):
+            shown = rows[first:end]
+            if any(details := given.hypothesis_fields):
+                shown = [_beside(rows[at], details[places[at]]) for at in range(first, end)]
+            best = shown[0]["text"] if shown else ""
             yield _beside({"id": given.id, "best": best, "hypotheses": shown}, given.fields or {})
 
     def hypotheses(self) -> Iterator[list[Hypothesis]]:
         """Yield each list, best first."""
+        ranked = [Hypothesis(**row) for row in self._rows()]
+        return (ranked[first:end] for first, end in pairwise(self.evidence.edges))
+
+    def _rows(self) -> list[dict[str, Any]]:
+        """Return the fields of every `Hypothesis`, by list and then best first."""
         evidence, order = self.evidence, self._order
         lm_scores = evidence.lm_scores.T[order]
-        columns = (
-            self.parts["recogniser"][order],
-            lm_scores.mean(axis=1),
-            self.totals[order],
-            lm_scores,
-        )
         parts = np.array(list(self.parts.values())).T[order].tolist()
-        rows = zip(order.tolist(), parts, *(column.tolist() for column in columns), strict=True)
-        ranked = [
-            Hypothesis(evidence.texts[at], a, b, c, d, dict(zip(self.parts, terms, strict=True)))
-            for at, terms, a, b, c, d in rows
-        ]
-        return (
-            ranked[first : first + size]
-            for first, size in zip(evidence.edges, evidence.sizes, strict=False)
-        )
+        columns = {
+            "text": [evidence.texts[at] for at in order.tolist()],
+            "score": self.parts["recogniser"][order].tolist(),
+            "lm_score": lm_scores.mean(axis=1).tolist(),
+            "total": self.totals[order].tolist(),
+            "lm_scores": lm_scores.tolist(),
+            "parts": [dict(zip(self.parts, terms, strict=True)) for terms in parts],
+        }
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 class Reranker:
@@ -122,7 +123,7 @@ class Reranker:
         self.models = [
             load(each) if isinstance(each, str | os.PathLike) else each for each in several
         ]
-        self._matchers = list(map(Matcher, self.models))
+        self._matchers, self._memory = list(map(Matcher, self.models)), Memory()
         if isinstance(weights, str | os.PathLike):
             weights = Weights.load(weights)
         self.weights = weights or Weights.default(len(self.models))
@@ -141,17 +142,22 @@ class Reranker:
 
     def rankings(self, lists: Iterable[NBest]) -> Iterator[Ranking]:
         """Rank any number of lists, a batch at a time."""
-        gathered = (Evidence(batch, self._matchers) for batch in batches(lists))
+        gathered = map(self._evidence, batches(lists))
         return (
             Ranking(each, self.weights)
             for each in parallel_map(Evidence.scored, gathered, threads=1)
         )
 
+    def _evidence(self, lists: Sequence[NBest]) -> Evidence:
+        if self._memory.is_full:
+            self._memory = Memory()
+        return Evidence(lists, self._matchers, self._memory)
+
     def tune(self, lists: Iterable[NBest]) -> "Tuning":
         """Adopt the weights that make the fewest word errors on lists that have references."""
         from lmapps.apps.rerank.tuning import tune
 
-        tuning = tune(Evidence(list(lists), self._matchers))
+        tuning = tune(self._evidence(list(lists)))
         self.weights = tuning.weights
         return tuning
 

@@ -5,7 +5,6 @@ real number. Cross-validation on the real number then picks one, which may be to
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from scipy.optimize import minimize
 from lmapps.apps.rerank.errors import Errors, Report
 from lmapps.apps.rerank.evidence import Evidence
 from lmapps.apps.rerank.lists import NBest
+from lmapps.apps.rerank.ngrams import ngrams_of
 from lmapps.apps.rerank.weights import Weights
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.support.errors import InputError
@@ -57,24 +57,21 @@ class _Problem:
         )
         self.start = start * self.scales / max(np.abs(start * self.scales).max(), 1e-9)
 
-        numbers: dict[str, int] = {}
-        ids = [
-            numbers.setdefault(ngram, len(numbers)) for each in evidence.ngrams for ngram in each
-        ]
-        rows = np.repeat(np.arange(len(evidence.texts)), list(map(len, evidence.ngrams)))
+        names, (numbers, edges) = ngrams_of(evidence.runs)
         counts = sparse.csr_array(
-            (np.ones(len(ids)), (rows, ids)), (len(evidence.texts), len(numbers))
+            (np.ones(len(numbers)), numbers, edges), (len(evidence.texts), len(names))
         )
+        counts.sum_duplicates()
         changes = counts - counts[evidence.edges[evidence.owners]]
         # An n-gram that matters in only one list could only be learned by heart.
         where = changes.tocoo()
         lists = np.bincount(
             np.unique(where.col.astype(np.int64) << 32 | evidence.owners[where.row]) >> 32,
-            minlength=len(numbers),
+            minlength=len(names),
         )
         self.sparse, self.ngrams = (
             changes[:, lists > 1].tocsr(),
-            np.array(list(numbers), object)[lists > 1],
+            np.array(names, object)[lists > 1],
         )
 
     def fit(self, is_used: Flags, penalty: float | None) -> Floats:
@@ -153,7 +150,7 @@ def tune(evidence: Evidence) -> Tuning:
             if after.sum() < (1 - WORTHWHILE) * best.sum():
                 best, chosen = after, (penalty, risk, sharpness)
     zeros = (0.0,) * problem.models
-    weights = replace(Weights(zeros, zeros), word_bonus=0.0, unscored_word_bonus=0.0)
+    weights = Weights(zeros, zeros, word_bonus=0.0, unscored_word_bonus=0.0)
     if chosen:
         weights = problem.weights(problem.fit(is_labelled, chosen[0]), *chosen[1:])
     return Tuning(weights, Report.of([errors.table(best)]))

@@ -9,7 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lmapps.apps.rerank.lists import NBest, ReadOptions, checked_list
+import msgspec
+
+from lmapps.apps.rerank.lists import NBest, ReadOptions
 from lmapps.apps.rerank.readers.shared import from_json, is_json_with, numbered, without
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
@@ -25,6 +27,10 @@ _BILLING = (
     "request_id",
 )
 _MARKS = ("transcript", "resultEndTime", "resultEndOffset", *_EVENT, *_BILLING)
+
+
+class _Alternative(msgspec.Struct):
+    transcript: str = ""
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -93,6 +99,6 @@ def _check_success(outcome: dict[str, Any], subject: str = "") -> None:
 
 def _list(result: dict[str, Any], key: str, name: str) -> NBest:
     alternatives = result.get(key, [])
-    texts = [each.get("transcript", "").strip() for each in alternatives]
+    texts = [each.transcript.strip() for each in msgspec.convert(alternatives, list[_Alternative])]
     details = [without(each, "transcript") for each in alternatives]
-    return checked_list(name, texts, (), without(result, key), details)
+    return NBest(name, texts, fields=without(result, key), hypothesis_fields=details)

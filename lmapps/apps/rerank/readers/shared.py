@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from lmapps.apps.rerank.lists import Fields, NBest, as_score
 from lmapps.support.errors import InputError
-from lmapps.text.files import TextFile
+from lmapps.text.files import TextFile, plain_words
 
 
 class Entry(NamedTuple):
@@ -61,6 +63,8 @@ def from_json(
             yield from convert(value, str(number))
         except InputError as error:
             raise file.error(line, str(error)) from error
+        except msgspec.ValidationError as error:
+            raise file.error(line, f"expected {shape} ({plain_words(error)})") from error
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise file.error(line, f"expected {shape}") from error
 

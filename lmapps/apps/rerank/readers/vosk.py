@@ -4,9 +4,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lmapps.apps.rerank.lists import NBest, ReadOptions, checked_list
+import msgspec
+
+from lmapps.apps.rerank.lists import NBest, ReadOptions, checked_scores
 from lmapps.apps.rerank.readers.shared import from_json, is_json_with, without
 from lmapps.text.files import TextFile
+
+
+class _Alternative(msgspec.Struct):
+    text: str
+    confidence: float | None = None
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -22,8 +29,8 @@ def read(file: TextFile, options: ReadOptions) -> Iterator[NBest]:
 def _convert(result: dict[str, Any], number: str) -> Iterator[NBest]:
     if "partial" not in result:
         alternatives = result["alternatives"] if "text" not in result else [result]
-        texts = [each["text"].strip() for each in alternatives]
-        scores = [each.get("confidence") for each in alternatives]
+        found = msgspec.convert(alternatives, list[_Alternative], strict=False)
+        scores = checked_scores([each.confidence for each in found])
         fields = without(result, "alternatives") if "text" not in result else None
         details = [without(each, "text") for each in alternatives]
-        yield checked_list(number, texts, scores, fields, details)
+        yield NBest(number, [each.text.strip() for each in found], scores, None, fields, details)

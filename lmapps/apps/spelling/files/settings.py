@@ -3,18 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from lmapps.correct.propose import channel
 from lmapps.lm.builtin import ENGLISH
 from lmapps.support.errors import InputError
-from lmapps.text.files import TextFile
+from lmapps.text.files import TextFile, plain_words
 
 WORDS_FILE = ".lmapps-words"
 # Nothing here may make a run write files: that takes an option on the command line.
-_TYPES: dict[str, tuple[type, ...]] = {
-    "threshold": (float, int),
-    **dict.fromkeys(("words", "exclude"), (str, list)),
-    **dict.fromkeys(("model", "channel", "markup", "format"), (str,)),
-    **dict.fromkeys(("check", "diff", "list-unknown", "strict", "comments", "no-project"), (bool,)),
+_TYPES: dict[str, Any] = {
+    "threshold": float,
+    **dict.fromkeys(("words", "exclude"), str | list[str]),
+    **dict.fromkeys(("model", "channel", "markup", "format"), str),
+    **dict.fromkeys(("check", "diff", "list-unknown", "strict", "comments", "no-project"), bool),
 }
 _BUILT_IN = (ENGLISH, *channel.BUILT_IN)
 
@@ -50,9 +52,11 @@ def _read(file: Path) -> dict[str, Any] | None:
             raise InputError(
                 f"{file}: {key!r} cannot be set here; the keys are {', '.join(_TYPES)}"
             )
-        items = value if isinstance(value, list) else [value] if list in _TYPES[name] else []
-        if type(value) not in _TYPES[name] or not all(isinstance(item, str) for item in items):
-            raise InputError(f"{file}: {key} must be a {_TYPES[name][0].__name__}, not {value!r}")
+        try:
+            value = msgspec.convert(value, _TYPES[name])
+        except msgspec.ValidationError as error:
+            raise InputError(f"{file}: {key}: {plain_words(error)}") from error
+        items = [value] if isinstance(value, str) else value
         if name == "words":
             value = [str(file.parent / item) for item in items]
         elif name == "exclude":

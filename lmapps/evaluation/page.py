@@ -38,7 +38,7 @@ def page(results: Results) -> str:
     _add(head, "title", results.title)
     _add(head, "style", _STYLE)
     _add(body, "h1", results.title)
-    _add(body, "p", LEGEND)
+    _add(body, "p", f"{LEGEND} The plots' bars are each model's own interval.")
     if results.correlations:
         _add_table(body, correlation_table(results))
     for letter, description in results.vocabularies.items():

@@ -83,7 +83,8 @@ def test_a_dozen_equally_good_models_seldom_show_any_difference(items):
         ((300, 250, 200, 150), (6, 0, 0), "lower perplexity is nearly always better"),
         ((150, 200, 250, 300), (0, 6, 0), "lower perplexity is nearly always worse"),
         ((300, 301, 200, 201), (4, 0, 2), "lower perplexity is mostly better"),
-        ((203, 202, 201, 200, 100), (4, 0, 6), "sometimes better; mostly no clear difference"),
+        ((203, 202, 201, 200, 100), (4, 0, 6), "sometimes better; often no clear difference"),
+        ((200, 204, 204, 204, 208, 100), (5, 1, 9), "sometimes better; often no clear difference"),
         ((200, 300, 300, 200), (2, 2, 2), "sometimes better, sometimes worse"),
     ],
 )

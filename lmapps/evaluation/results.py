@@ -90,9 +90,9 @@ class Correlation(NamedTuple):
             return (
                 f"lower perplexity is {'nearly always' if most >= 0.9 * pairs else 'mostly'} {way}"
             )
-        if self.better and self.worse:
+        if min(self.better, self.worse) >= most / 4:
             return "sometimes better, sometimes worse"
-        return f"sometimes {way}; mostly {NO_CLEAR_DIFFERENCE}"
+        return f"sometimes {way}; often {NO_CLEAR_DIFFERENCE}"
 
 
 @dataclass

@@ -81,9 +81,8 @@ def _ranked(
         shared = [name for name in others if len({row.get(name) for row in rows}) == 1]
         others = [name for name in others if name not in shared]
         if shared:
-            caption += (
-                f" For every model: {', '.join(f'{name} {rows[0][name]}' for name in shared)}."
-            )
+            facts = ", ".join(f"{name} {rows[0][name]}" for name in shared)
+            caption += f" For every model: {facts}."
         if np.isinf(ranking.differences.margins).all():
             caption += f" Comparing models takes {FEWEST_ITEMS} or more test items."
         else:

@@ -23,10 +23,16 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
 from lmapps import LanguageModelClassifier, NgramModel
-from lmapps.apps.classify import class_models
 from lmapps.apps.classify import linear as linear_module
+from lmapps.apps.classify.explaining import ngram_leads
 from lmapps.apps.classify.linear import Linear
+from lmapps.apps.classify.task import classifier_for
+from lmapps.lm.classes import table
+from lmapps.lm.classes import training as class_training
+from lmapps.lm.combine.interpolation import Interpolation
 from lmapps.lm.smoothing import SMOOTHERS
+from lmapps.lm.training import Training
+from lmapps.task import Trial
 
 NAIVE_BAYES = {"order": 1, "smoothing": "laplace", "sentence_markers": False, "skip_unknown": True}
 
@@ -70,9 +76,17 @@ def test_unigrams_with_laplace_are_multinomial_naive_bayes(weights):
 
 
 @pytest.mark.parametrize("markers", [True, False])
-@pytest.mark.parametrize("smoothing", SMOOTHERS)
-def test_the_textbook_form_is_the_toolkits_model_for_each_class(smoothing, markers):
-    options = {"order": 3, "smoothing": smoothing, "sentence_markers": markers}
+@pytest.mark.parametrize(
+    ("smoothing", "fixed"),
+    [
+        *((smoothing, {}) for smoothing in SMOOTHERS),
+        *((name, {"discount": 0.7}) for name in ("absolute", "kneser-ney", "kneser-ney-backoff")),
+        ("interpolated", {"lambdas": (0.2, 0.3, 0.4)}),
+        ("interpolated", {"buckets": False}),
+    ],
+)
+def test_the_textbook_form_is_the_toolkits_model_for_each_class(smoothing, fixed, markers):
+    options = {"order": 3, "smoothing": smoothing, "sentence_markers": markers, **fixed}
     ours = LanguageModelClassifier(**options).fit(TEXTS, LABELS)
     own = TEXTS[1::3]
     model = NgramModel.train(own, tokenizer="whitespace", vocabulary=TEXTS, **options)
@@ -80,6 +94,78 @@ def test_the_textbook_form_is_the_toolkits_model_for_each_class(smoothing, marke
     expected = [np.log2(model.perplexity([text])) for text in texts[-20:]]
     np.testing.assert_allclose(ours.transform(texts[-20:])[:, 1], expected, atol=1e-4)
     assert np.isfinite(ours.predict_log_proba(NEW)).all()
+
+
+@pytest.mark.parametrize("markers", [True, False])
+@pytest.mark.parametrize("smoothing", ["laplace", "katz", "kneser-ney"])
+def test_a_background_is_interpolated_with_each_class(smoothing, markers, monkeypatch):
+    monkeypatch.setattr(table, "MOST_SCORES", 20)  # so that texts straddle the runs of tokens
+    common = {"tokenizer": "whitespace", "sentence_markers": markers}
+    general = [*topics(5, 40, 2)[0], "only here"]
+    background = NgramModel.train(general, 4, **common)
+    ours = LanguageModelClassifier(
+        3, smoothing, background=background, background_weight=0.3, **common
+    ).fit(TEXTS, LABELS)
+    own = NgramModel.train(TEXTS[2::3], 3, smoothing, vocabulary=TEXTS + general, **common)
+    mixture, texts = Interpolation([own, background], [0.7, 0.3]), [*NEW[:20], "only here unseen"]
+    expected = [np.log2(mixture.perplexity([text])) for text in texts]
+    np.testing.assert_allclose(ours.transform(texts)[:, 2], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("smoothing", [None, "witten-bell"])
+def test_a_background_is_explained_cloned_and_saved(smoothing, tmp_path):
+    background = NgramModel.train(topics(5)[0], 1, tokenizer="whitespace")
+    model = LanguageModelClassifier(smoothing=smoothing, background=background).fit(TEXTS, LABELS)
+    assert model.score(NEW, NEW_LABELS) > 0.7
+    assert model.explain("w1 c2x1 w2")[0].ngram == "c2x1"
+    assert model.predict([]).shape == (0,)
+    model.save(tmp_path / "c")
+    loaded = LanguageModelClassifier.load(tmp_path / "c")
+    for copy in (loaded, clone(loaded).fit(TEXTS, LABELS), pickle.loads(pickle.dumps(model))):
+        np.testing.assert_allclose(copy.predict_proba(NEW), model.predict_proba(NEW), atol=1e-9)
+
+
+def test_the_evaluation_task_runs_the_estimator_on_the_judged_model():
+    training = Training(3, "additive", "whitespace", alpha=0.2)
+    judged = NgramModel.train(NEW, 3, "additive", tokenizer="whitespace", alpha=0.2)
+    ours = classifier_for(Trial(judged, training), 0.7).fit(TEXTS, LABELS)
+    users = LanguageModelClassifier(
+        3, "additive", alpha=0.2, background=judged, background_weight=0.7
+    )
+    assert (ours.transform(NEW) == users.fit(TEXTS, LABELS).transform(NEW)).all()
+    assert classifier_for(Trial(judged, None), 0).smoothing == "kneser-ney"
+
+
+@pytest.mark.parametrize(
+    ("options", "weights", "message"),
+    [
+        ({"C": float("nan")}, None, "C must be above 0"),
+        ({"char_order": 2.5}, None, "char_order must be from 0"),
+        ({"alpha": 1}, None, "name a smoothing"),
+        ({"background": "english"}, None, "must be a model"),
+        ({"background_weight": 1}, None, "background_weight must be"),
+        ({"background": True, "tokenizer": "char"}, None, "its own tokenizer"),
+        ({"background": True, "sentence_markers": False}, None, "sentence_markers=True"),
+        ({"smoothing": "katz"}, [0.5, 1], "whole sample weights"),
+        ({}, [1, -1], "sample_weight: Negative"),
+        ({}, [1, np.nan], "sample_weight: .*NaN"),
+        ({}, ["x", 1], "sample_weight: .*'x'"),
+        ({}, [0, 0], "not all zero"),
+        ({}, [1], "needs 2 numbers"),
+    ],
+)
+def test_bad_settings_name_their_cause(options, weights, message):
+    if options.get("background") is True:
+        options = options | {"background": NgramModel.train(["a b"])}
+    with pytest.raises(ValueError, match=message):
+        LanguageModelClassifier(**options).fit(["a", "b"], [0, 1], weights)
+
+
+def test_a_fraction_of_a_count_loses_that_fraction_of_the_discount():
+    options = NAIVE_BAYES | {"smoothing": "absolute", "discount": 0.5}
+    model = LanguageModelClassifier(**options).fit(["a", "b", "c"], [0, 0, 1], [0.5, 1.5, 1])
+    left = (0.25 + 0.5) / 2
+    assert 2 ** -model.transform(["a", "c"])[:, 0] == pytest.approx([0.25 / 2 + left / 3, left / 3])
 
 
 def test_the_default_forms_class_models_sum_to_one():
@@ -187,9 +273,20 @@ def test_copies_predict_alike(smoothing, tmp_path):
         assert (copy.predict_proba(NEW) == expected).all()
 
 
-def test_format_version_one_opens():
-    model = LanguageModelClassifier.load(Path(__file__).with_name("saved") / "version1.classifier")
-    assert model.predict(["a good one", "so bad"]).tolist() == ["pos", "neg"]
+@pytest.mark.parametrize(
+    ("name", "probabilities", "bits", "reason"),
+    [  # as the release that saved them gave
+        ("version1", [0.572283, 0.434209, 0.480841], [3.227252, 2.930799, 1.898429], "good"),
+        ("version1.textbook", [0.956193, 0.040609, 0.5], [2.782602, 4.321928, 0], "a good"),
+    ],
+)
+def test_files_of_the_first_release_predict_what_they_did(name, probabilities, bits, reason):
+    model = LanguageModelClassifier.load(Path(__file__).with_name("saved") / f"{name}.classifier")
+    texts = ["a good one", "so bad", ""]
+    assert model.predict(texts[:2]).tolist() == ["pos", "neg"]
+    assert model.predict_proba(texts)[:, 1] == pytest.approx(probabilities, abs=1e-6)
+    assert model.transform(texts)[:, 1] == pytest.approx(bits, abs=1e-6)
+    assert model.explain("a good film")[0].ngram == reason
 
 
 Mood = enum.Enum("Mood", "GOOD BAD")
@@ -225,14 +322,14 @@ def test_explanations_add_up_to_the_decision(fitted):
     assert {reason.ngram for reason in fitted.explain(text, 2)} == {"c2x1", "c2x3"}
     ensemble, pair = fitted.model_, np.array([2, 0])
     leads = (
-        view.contributions(text, weights, pair)[1].sum()
+        sum(ngram_leads(view, weights, view.encode([text]), *pair).values())
         for view, weights in zip(ensemble.views, ensemble.weights, strict=True)
     )
     biases = sum(
         0.3 * weights[-1] * view.linear.weights[0]
         for view, weights in zip(ensemble.views, ensemble.weights, strict=True)
     )
-    rest = (ensemble.scores([text])[0] - ensemble.intercepts - biases)[pair]
+    rest = (ensemble.joint_log_likelihood([text])[0] - ensemble.intercepts - biases)[pair]
     assert sum(leads) == pytest.approx(rest[0] - rest[1], 1e-4)
 
 
@@ -340,7 +437,7 @@ def test_fit_transform_takes_classes_of_one_text(texts, smoothing):
 def test_classes_solved_in_groups_get_the_same_weights(fitted, monkeypatch):
     monkeypatch.setattr(linear_module, "_MOST_WORKING_NUMBERS", 0)
     monkeypatch.setattr(linear_module, "_SMALLEST_GROUP", 2)
-    monkeypatch.setattr(class_models, "_GROUP_ENTRIES", 1)
+    monkeypatch.setattr(class_training, "_GROUP_ENTRIES", 1)
     grouped = LanguageModelClassifier().fit(TEXTS, LABELS)
     np.testing.assert_allclose(grouped.predict_proba(NEW), fitted.predict_proba(NEW), atol=1e-4)
 

@@ -28,6 +28,13 @@ def checked(array: Array, item_type: str) -> Array:
     return read_only(np.ascontiguousarray(array))
 
 
+def checked_numbers(array: Array, *shape: int) -> Floats:
+    """Return loaded floats in this shape, or raise ValueError if they are not all finite."""
+    if array.dtype not in ("f4", "f8") or not np.isfinite(array).all():
+        raise ValueError("not finite numbers")
+    return array.reshape(shape)
+
+
 def offsets(sizes: Any) -> NDArray[np.int64]:
     """Return where consecutive runs of these sizes start, and where the last one ends."""
     result = np.zeros(len(sizes) + 1, np.int64)

@@ -1,28 +1,48 @@
 """The scikit-learn estimator."""
 
+from dataclasses import astuple, dataclass, replace
 from itertools import compress
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
+from msgspec import Meta
 from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from lmapps.apps.classify import storage
-from lmapps.apps.classify.ensemble import Ensemble, Reason, View
-from lmapps.apps.classify.fitting import Textbook, discounted_view, fit_combined, folds
-from lmapps.apps.classify.ngrams import Reading
+from lmapps.apps.classify.ensemble import Ensemble
+from lmapps.apps.classify.explaining import Reason, reasons
+from lmapps.apps.classify.fitting import Learner, Recipe, fit_combined
+from lmapps.apps.classify.reading import Reading
+from lmapps.apps.classify.splitting import folds
 from lmapps.apps.classify.validation import as_labels, as_texts, as_weights, label_array
+from lmapps.lm.base import LanguageModel
+from lmapps.lm.classes.table import MOST_SCORES
+from lmapps.lm.classes.training import ClassTraining
+from lmapps.lm.smoothing.base import Settings
+from lmapps.lm.store.trie import MAX_ORDER
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
+from lmapps.support.options import check_options
 from lmapps.support.output import PathLike
+from lmapps.support.threads import slices
 from lmapps.text.tokenizers import Tokenizer
 
+DEFAULT_TRAINING = ClassTraining("absolute", Settings(discount=0.9), pools_unigrams=True)
 CHARACTERS_READ = 400  # in a longer text, words tell enough
 FOLDS = 5
+SMOOTHER_OPTIONS = ("alpha", "discount", "lambdas", "buckets")
 _LITERAL_TOKENIZERS = ("whitespace", "char")
+
+
+@dataclass
+class _Numbers:
+    C: Annotated[float, Meta(gt=0, description="above 0")]
+    char_order: Annotated[int, Meta(ge=0, le=MAX_ORDER, description=f"from 0 to {MAX_ORDER}")]
+    background_weight: Annotated[float, Meta(ge=0, lt=1, description="from 0 to below 1")]
 
 
 class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,12 +57,15 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    order, tokenizer, normalize : the word models' n-grams, as in `NgramModel.train`.
+    order, tokenizer, normalize : the word models' n-grams, as in `NgramModel.train`. The
+        tokenizer is by default `wordpunct`, or the background's.
     char_order : the character models' order, or 0 for none. Default form only.
     C : how closely the linear model fits the training texts. Default form only.
-    smoothing, alpha, discount, lambdas : the textbook form's smoother, as in `NgramModel.train`.
+    smoothing, alpha, discount, lambdas, buckets : the textbook form's smoother, as there.
     sentence_markers : whether a text has `<s>` and `</s>` around it.
     skip_unknown : ignore unseen words, and leave `<unk>` out of the vocabulary.
+    background : a language model with which each class's word model is interpolated.
+    background_weight : its share of every word's probability, from 0 to below 1.
     """
 
     def __init__(
@@ -50,15 +73,18 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         order: int = 2,
         smoothing: str | None = None,
         *,
-        tokenizer: str = "wordpunct",
+        tokenizer: str | None = None,
         normalize: str | None = None,
         char_order: int = 5,
         C: float = 1.0,  # noqa: N803
         alpha: float | None = None,
         discount: float | None = None,
         lambdas: tuple[float, ...] | None = None,
+        buckets: bool | None = None,
         sentence_markers: bool = True,
         skip_unknown: bool = False,
+        background: LanguageModel | None = None,
+        background_weight: float = 0.5,
     ) -> None:
         self.order = order
         self.smoothing = smoothing
@@ -69,8 +95,11 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.alpha = alpha
         self.discount = discount
         self.lambdas = lambdas
+        self.buckets = buckets
         self.sentence_markers = sentence_markers
         self.skip_unknown = skip_unknown
+        self.background = background
+        self.background_weight = background_weight
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -80,20 +109,16 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         """Learn from texts of shape (n,) or (n, 1), and a label for each."""
-        training, reading = self._settings()
+        recipes = self._recipes()
         texts, labels, weights, all_labels = _examples(X, y, sample_weight)
         classes = _distinct(all_labels)
         numbers = _numbered(labels, classes)
-        model: Ensemble | Textbook
+        model: Ensemble | Learner
         if self.smoothing:
-            model = Textbook(reading, training, len(classes))
-            model.add(texts, numbers, weights)
-            model.ensemble  # noqa: B018 (smooth now, so that any error comes from `fit`)
+            model = Learner(recipes[0], len(classes)).add(texts, numbers, weights)
+            model.textbook  # noqa: B018 (smooth now, so that any error comes from `fit`)
         else:
-            letters = Tokenizer("char", "none" if self.normalize == "none" else "lower")
-            characters = Reading(letters, self.char_order, length=CHARACTERS_READ)
-            readings = [reading, characters] if self.char_order else [reading]
-            model = fit_combined(readings, texts, numbers, weights, len(classes), self.C)
+            model = fit_combined(recipes, texts, numbers, weights, len(classes), self.C)
         self.classes_, self.model_ = classes, model
         return self
 
@@ -104,10 +129,9 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             if classes is None:
                 raise InputError("the first call to partial_fit must list all the classes")
-            training, reading = self._settings()
             known = _distinct(label_array(list(classes)))
-            self.classes_, self.model_ = known, Textbook(reading, training, len(known))
-        if not isinstance(self.model_, Textbook):
+            self.classes_, self.model_ = known, Learner(self._recipes()[0], len(known))
+        if not isinstance(self.model_, Learner):
             raise InputError(
                 "this classifier has not kept its counts; fit it again, or use pickle to keep them"
             )
@@ -115,12 +139,15 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Array:  # noqa: N803
-        best = self._ensemble().best(as_texts(X))
+        ensemble, texts = self._ensemble(), as_texts(X)
+        best = np.empty(len(texts), np.intp)
+        for part in slices(0, len(texts), max(MOST_SCORES // len(self.classes_), 1)):
+            best[part] = ensemble.joint_log_likelihood(texts[part]).argmax(axis=1)
         labels: Array = self.classes_[best]
         return labels
 
     def predict_log_proba(self, X: Any) -> Floats:  # noqa: N803
-        log_probs: Floats = log_softmax(self._ensemble().scores(as_texts(X)), axis=1)
+        log_probs: Floats = log_softmax(self._ensemble().joint_log_likelihood(as_texts(X)), axis=1)
         return log_probs
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
@@ -144,15 +171,15 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         texts = as_texts(X)
         labels, weights = as_labels(y, len(texts)), as_weights(sample_weight, len(texts))
         numbers = _numbered(labels, self.fit(texts, labels, weights).classes_)
-        fold_of = folds(texts, numbers, FOLDS)
-        entropies = np.empty((len(texts), len(self.classes_)))
+        fold_of, classes = folds(texts, numbers, FOLDS), len(self.classes_)
+        entropies = np.empty((len(texts), classes))
         for fold in np.unique(fold_of):
             is_scored = fold_of == fold
             is_counted = ~is_scored & (weights > 0)
             view = self._ensemble().views[0]
             if is_counted.any():  # or else all are copies of one text
-                counted = list(compress(texts, is_counted))
-                view = self._word_view(counted, numbers[is_counted], weights[is_counted])
+                others = list(compress(texts, is_counted)), numbers[is_counted], weights[is_counted]
+                view = Learner(self._recipes()[0], classes).add(*others).textbook.views[0]
             entropies[is_scored] = view.cross_entropies(list(compress(texts, is_scored)))
         return entropies
 
@@ -171,10 +198,10 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def explain(self, text: str, top: int = 10) -> list[Reason]:
         """Return the n-grams that most favoured the prediction over the runner-up."""
-        return self._ensemble().explain(as_texts([text])[0], top)
+        return reasons(self._ensemble(), as_texts([text])[0], top)
 
     def save(self, path: PathLike) -> None:
-        parameters = {name: np.array(value).tolist() for name, value in self.get_params().items()}
+        parameters = self.get_params() | {"background": None}  # the fitted models hold it
         storage.save(path, self._ensemble(), self.classes_.tolist(), parameters)
 
     @classmethod
@@ -186,42 +213,40 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def _ensemble(self) -> Ensemble:
         check_is_fitted(self)
-        return self.model_.ensemble if isinstance(self.model_, Textbook) else self.model_
+        return self.model_.textbook if isinstance(self.model_, Learner) else self.model_
 
-    def _word_view(self, texts: list[str], numbers: Ints, weights: Floats) -> View:
-        """Fit the models that `transform` uses, on other texts."""
-        training, reading = self._settings()
-        if not self.smoothing:
-            return discounted_view(reading, texts, numbers, weights, len(self.classes_))
-        model = Textbook(reading, training, len(self.classes_))
-        model.add(texts, numbers, weights)
-        return model.ensemble.views[0]
+    def _recipes(self) -> list[Recipe]:
+        """Check the parameters. Return the recipe for words, and any for characters."""
+        options: dict[str, Any] = {name: getattr(self, name) for name in SMOOTHER_OPTIONS}
+        if self.smoothing is None and any(value is not None for value in options.values()):
+            raise InputError(f"{', '.join(options)} are for the textbook form; name a smoothing")
+        check_options(_Numbers(self.C, self.char_order or 0, self.background_weight))
+        Training(self.order, self.smoothing or "absolute", **options)  # it checks its arguments
 
-    def _settings(self) -> tuple[Training, Reading]:
-        smoothers = {"alpha": self.alpha, "discount": self.discount, "lambdas": self.lambdas}
-        if self.smoothing is None and any(value is not None for value in smoothers.values()):
-            raise InputError(
-                "alpha, discount and lambdas are for the textbook form; name a smoothing"
-            )
-        if not self.C > 0:
-            raise InputError(f"C must be above 0, not {self.C}")
-        Training(self.char_order or 1)  # only to check that order
-        training = Training(
-            self.order,
-            self.smoothing or "absolute",
-            self.tokenizer,
-            self.normalize,
-            alpha=self.alpha,
-            discount=self.discount,
-            lambdas=self.lambdas,
-        )
-        return training, Reading(
-            training.text_tokenizer,
-            int(self.order),
-            self.sentence_markers,
-            self.skip_unknown,
-            splits_unspaced=self.tokenizer not in _LITERAL_TOKENIZERS,
-        )
+        training = DEFAULT_TRAINING
+        if self.smoothing:
+            training = ClassTraining(self.smoothing, Settings(**options))
+        training = replace(training, open_vocabulary=not self.skip_unknown)
+        words = Recipe(self._word_reading(), training, self.background, self.background_weight)
+        if self.smoothing or not self.char_order:
+            return [words]
+        letters = Tokenizer("char", "none" if self.normalize == "none" else "lower")
+        characters = Reading(letters, int(self.char_order), length=CHARACTERS_READ)
+        return [words, Recipe(characters, DEFAULT_TRAINING)]
+
+    def _word_reading(self) -> Reading:
+        common = int(self.order), bool(self.sentence_markers), bool(self.skip_unknown)
+        if (model := self.background) is None:
+            tokenizer = Tokenizer.named(self.tokenizer or "wordpunct", self.normalize)
+            return Reading(tokenizer, *common, None, tokenizer.name not in _LITERAL_TOKENIZERS)
+        if not isinstance(model, LanguageModel):
+            raise InputError("the background must be a model, such as lmapps.load('english')")
+        own = model.tokenizer
+        if (self.tokenizer or own.name, self.normalize or own.normalize) != astuple(own):
+            raise InputError(f"the background has its own tokenizer, {own}; do not name another")
+        if model.sentence_markers != self.sentence_markers:
+            raise InputError(f"the background needs sentence_markers={model.sentence_markers}")
+        return Reading(own, *common)
 
 
 def _examples(texts: Any, labels: Any, weights: Any) -> tuple[list[str], Array, Floats, Array]:

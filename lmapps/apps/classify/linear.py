@@ -4,12 +4,13 @@ It is scikit-learn's LinearSVC problem, solved for all classes in each pass over
 (dual coordinate descent, Hsieh et al. 2008), which is many times quicker than a class at a time.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lmapps.support.arrays import Flags, Floats, Ints
+from lmapps.support.arrays import Array, Flags, Floats, Ints, checked, checked_numbers
 from lmapps.support.instructions import prefetch
 from lmapps.support.kernels import inline, kernel
 
@@ -27,9 +28,19 @@ _PRIOR_COUNT = 4
 @dataclass(frozen=True)
 class Linear:
     features: Ints
-    """Each n-gram's line of `weights`; line 0 is the bias, and stands for the n-grams left out."""
+    """Each n-gram's feature. Feature 0 is the bias, and stands for the n-grams left out."""
     scales: Floats
     weights: Floats
+    """By feature and class."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], ngrams: int, classes: int) -> "Linear":
+        """Undo `vars`, checking all that the kernels take on trust."""
+        features = checked(arrays["features"], "i4").reshape(ngrams)
+        scales = checked_numbers(arrays["scales"], -1)
+        if not 0 <= features.min() <= features.max() < len(scales):
+            raise ValueError("features")
+        return cls(features, scales, checked_numbers(arrays["weights"], len(scales), classes))
 
     @classmethod
     def blank(cls, counts: csr_array, class_counts: csr_array) -> "Linear":
@@ -54,12 +65,20 @@ class Linear:
     def margins(self, vectors: csr_array) -> Floats:
         return _margins(vectors.data, vectors.indices, vectors.indptr, self.weights)
 
+    def leads(self, counts: csr_array, first: int, second: int) -> Floats:
+        """Split the gap between two margins, on one text, among the entries of its `counts`."""
+        vector, leads = self.vectors(counts), np.zeros(counts.nnz)
+        weights = self.weights[vector.indices[:-1]]  # the last is the bias
+        gaps = weights[:, first] - weights[:, second]
+        leads[self.features[counts.indices] > 0] = vector.data[:-1] * gaps
+        return leads
+
     def fit(self, vectors: csr_array, labels: Ints, costs: Floats, is_held: Flags) -> Floats:
         """Fit `weights` in place. Return the held texts' margins from before they were added."""
-        lines, classes = self.weights.shape
+        features, classes = self.weights.shape
         held = vectors[np.flatnonzero(is_held)]
         # Each class's problem stands alone, so many classes are solved a group at a time.
-        size = max(_MOST_WORKING_NUMBERS // (len(labels) + lines), _SMALLEST_GROUP)
+        size = max(_MOST_WORKING_NUMBERS // (len(labels) + features), _SMALLEST_GROUP)
         margins = []
         for first in range(0, classes, size):
             columns = self.weights[:, first : first + size]
@@ -132,10 +151,10 @@ def _multiply(
         ahead = columns[min(at + 12, end - 1)] * classes
         for label in range(0, min(classes, 128) + 15, 16):
             prefetch(weights, ahead + label)
-        value, line = values[at], np.uint32(columns[at])
+        value, feature = values[at], np.uint32(columns[at])
         squares += value * value
         for label in range(classes):
-            margins[label] += value * weights[line, label]
+            margins[label] += value * weights[feature, label]
     return squares
 
 
@@ -175,6 +194,6 @@ def _descend(
             changes[count], changed[count] = sign * (duals[text, label] - dual), label
             count += changes[count] != 0
         for at in range(start, end):
-            value, line = values[at], np.uint32(columns[at])
+            value, feature = values[at], np.uint32(columns[at])
             for place in range(count):
-                weights[line, changed[place]] += value * changes[place]
+                weights[feature, changed[place]] += value * changes[place]

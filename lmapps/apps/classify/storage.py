@@ -1,26 +1,40 @@
 """Save a fitted classifier as plain arrays."""
 
-from collections.abc import Set
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Mapping, Set
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
-from scipy.sparse import csr_array
 
-from lmapps.apps.classify.class_models import ClassModels
-from lmapps.apps.classify.ensemble import LENGTH_POWERS, Ensemble, View
+from lmapps.apps.classify.ensemble import TERMS, Ensemble, View
 from lmapps.apps.classify.linear import Linear
-from lmapps.apps.classify.ngrams import NgramIndex, Reading
-from lmapps.lm.store.trie import Trie
+from lmapps.apps.classify.reading import Reading
+from lmapps.lm.classes.table import Background, ClassTable
+from lmapps.lm.combine.interpolation import MODEL_KINDS, Part
+from lmapps.lm.stored import StoredModel
 from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive, damaged, numbered_arrays
-from lmapps.support.arrays import Array, checked
+from lmapps.support.arrays import Array, checked_numbers
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import Vocabulary
 
 KIND = "classifier"
-_NUMBERS = ("weights", "intercepts", "steps", "bases", "shared", "scales")  # the rest are indices
+
+
+class _Background(msgspec.Struct):
+    """The word view's. Its arrays are numbered after those of the views."""
+
+    kind: str
+    settings: dict[str, Any]
+    weight: Annotated[float, msgspec.Meta(ge=0, lt=1)]
+
+
+class _Settings(msgspec.Struct):
+    classes: Annotated[list[str | bool | int | float], msgspec.Meta(min_length=2)]
+    parameters: dict[str, Any]
+    readings: Annotated[list[Reading], msgspec.Meta(min_length=1)]
+    background: _Background | None = None
 
 
 def save(
@@ -30,86 +44,53 @@ def save(
         raise InputError(
             "only strings, numbers and booleans can be saved as labels; pickle takes any"
         )
+    settings = _Settings(classes, parameters, [view.reading for view in ensemble.views])
+    parts: list[Mapping[str, Array]] = list(map(_arrays_of, ensemble.views))
+    if background := ensemble.views[0].models.background:
+        if not isinstance(model := background.part.model, StoredModel):
+            raise InputError("this background cannot be saved; give a model that can be")
+        inner = model.archive()
+        settings.background = _Background(inner.kind, inner.settings, background.weight)
+        parts.append(inner.arrays)
     arrays = {"weights": ensemble.weights, "intercepts": ensemble.intercepts}
-    arrays |= numbered_arrays(map(_arrays_of, ensemble.views))
-    readings = [asdict(view.index.reading) for view in ensemble.views]
-    settings = {"classes": classes, "parameters": parameters, "readings": readings}
-    Archive(KIND, settings, arrays).save(path)
+    plain = msgspec.to_builtins(settings, enc_hook=lambda value: np.array(value).tolist())
+    Archive(KIND, plain, arrays | numbered_arrays(parts)).save(path)
 
 
 def _arrays_of(view: View) -> dict[str, Array]:
-    models, steps = view.models, view.models.steps
-    return {
-        "vocabulary": view.index.vocabulary.as_array(),
-        **view.index.trie.arrays,
-        "steps": steps.data,
-        "classes": steps.indices,
-        "first_step": steps.indptr,
-        "bases": models.bases,
-        "shared": models.shared,
-        **(vars(view.linear) if view.linear else {}),
-    }
+    linear = vars(view.linear) if view.linear else {}
+    return {"vocabulary": view.vocabulary.as_array(), **view.models.arrays, **linear}
 
 
 def load(path: PathLike, known: Set[str]) -> tuple[Ensemble, list[Any], dict[str, Any]]:
     """Return the ensemble, the classes and the parameters, whose names must be `known`."""
     archive = Archive.open(path, KIND)
     try:
-        settings, arrays = archive.settings, archive.arrays
-        classes, parameters = settings["classes"], settings["parameters"]
-        if not (len(set(classes)) == len(classes) > 1 and parameters.keys() <= known):
+        settings = archive.settings_as(_Settings)
+        classes, parameters = settings.classes, settings.parameters
+        if len(set(classes)) < len(classes) or parameters.keys() - known:
             raise ValueError("settings")
-        for name, array in arrays.items():
-            is_number = name.rpartition("/")[2] in _NUMBERS
-            if is_number != (array.dtype in ("f4", "f8")) or (is_number and np.isnan(array).any()):
-                raise ValueError(name)
-        views = [
-            _view(_reading(**reading), archive.numbered(number), len(classes))
-            for number, reading in enumerate(settings["readings"])
-        ]
-        weights = arrays["weights"].reshape(len(views), len(LENGTH_POWERS) + 1)
-        intercepts = arrays["intercepts"].reshape(len(classes))
-        return Ensemble(views, weights, intercepts), list(classes), parameters
+        views = [_view(archive, settings, number) for number in range(len(settings.readings))]
+        weights = checked_numbers(archive.arrays["weights"], len(views), TERMS)
+        intercepts = checked_numbers(archive.arrays["intercepts"], len(classes))
     except SIGNS_OF_DAMAGE as error:
         raise damaged(path) from error
+    if background := views[0].models.background:
+        parameters["background"] = background.part.model
+    return Ensemble(views, weights, intercepts), classes, parameters
 
 
-def _reading(
-    tokenizer: dict[str, str],
-    order: int,
-    sentence_markers: bool,
-    skip_unknown: bool,
-    length: Any,
-    splits_unspaced: bool = False,
-) -> Reading:
-    flags = bool(sentence_markers), bool(skip_unknown)
-    return Reading(
-        Tokenizer.named(**tokenizer),
-        int(order),
-        *flags,
-        int(length or 0) or None,
-        bool(splits_unspaced),
-    )
-
-
-def _view(reading: Reading, arrays: dict[str, Array], classes: int) -> View:
-    """Check all that compiled code takes on trust."""
-    vocabulary = Vocabulary.from_bytes(arrays["vocabulary"].tobytes())
-    index = NgramIndex(reading, vocabulary, Trie.from_arrays(arrays, len(vocabulary)))
-    steps = csr_array(
-        (arrays["steps"], arrays["classes"], arrays["first_step"]), (index.width, classes)
-    )
-    steps.check_format()
-    models = ClassModels(
-        steps, arrays["bases"].reshape(classes), arrays["shared"].reshape(len(vocabulary))
-    )
-    linear = None
-    if "features" in arrays:
-        features, scales = (
-            checked(arrays["features"], "i4").reshape(index.width),
-            arrays["scales"].ravel(),
-        )
-        if not 0 <= features.min() <= features.max() < len(scales):
-            raise ValueError("features")
-        linear = Linear(features, scales, arrays["weights"].reshape(len(scales), classes))
-    return View(index, models, linear)
+def _view(archive: Archive, settings: _Settings, number: int) -> View:
+    arrays, reading = archive.numbered(number), settings.readings[number]
+    Tokenizer.named(reading.tokenizer.name, reading.tokenizer.normalize)  # to check those names
+    vocabulary, background = Vocabulary.from_bytes(arrays["vocabulary"].tobytes()), None
+    if number == 0 and (saved := settings.background):
+        inner = Archive(saved.kind, saved.settings, archive.numbered(len(settings.readings)))
+        model = MODEL_KINDS[saved.kind].from_archive(inner)
+        background = Background(Part(model, vocabulary), saved.weight)
+    models = ClassTable.from_arrays(arrays, len(vocabulary), reading.sentence_markers, background)
+    if models.classes != len(settings.classes):
+        raise ValueError("classes")
+    shape = models.index.width, models.classes
+    linear = Linear.from_arrays(arrays, *shape) if "features" in arrays else None
+    return View(reading, vocabulary, models, linear)

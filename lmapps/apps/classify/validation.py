@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
+from sklearn.utils import check_array
 
 from lmapps.support.arrays import Array, Floats
 from lmapps.support.errors import InputError
@@ -62,12 +63,16 @@ def label_array(labels: list[Any]) -> Array:
 
 
 def as_weights(weights: Any, count: int) -> Floats:
-    values = np.asarray(1.0 if weights is None else weights, float)
-    values = np.full(count, values) if values.ndim == 0 else values
-    if values.shape != (count,) or not (
-        np.isfinite(values).all() and values.min() >= 0 and values.any()
-    ):
-        raise InputError(f"sample_weight needs {count} numbers, none negative and not all zero")
+    if weights is None or np.isscalar(weights):
+        weights = np.full(count, 1.0 if weights is None else weights)
+    try:
+        values: Floats = check_array(
+            weights, dtype=float, ensure_2d=False, ensure_non_negative=True
+        )
+    except (TypeError, ValueError) as error:
+        raise InputError(f"sample_weight: {error}") from error
+    if values.shape != (count,) or not values.any():
+        raise InputError(f"sample_weight needs {count} numbers, not all zero")
     return values
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from lmapps.lm.base import checked_ids
+from lmapps.lm.base import LanguageModel, checked_ids
 from lmapps.lm.model import NgramModel
 from lmapps.lm.neural.model import NeuralModel
 from lmapps.lm.stored import SavedSettings, StoredModel
@@ -20,7 +20,7 @@ from lmapps.text.vocabulary import NO_WORD, START, UNKNOWN, Vocabulary
 class Part:
     """A model seen through a larger vocabulary. The words it lacks share its `<unk>`."""
 
-    def __init__(self, model: StoredModel, vocabulary: Vocabulary) -> None:
+    def __init__(self, model: LanguageModel, vocabulary: Vocabulary) -> None:
         self.model = model
         own_ids = model.vocabulary.ids_of(vocabulary, missing=UNKNOWN)
         is_lacking = own_ids == UNKNOWN
@@ -62,13 +62,14 @@ class Interpolation(StoredModel):
             raise InputError("mixed models must all have sentence markers, or none of them")
         self.weights = as_shares(weights, len(models), "weights, one a model")
         self.vocabulary = Vocabulary.from_bytes(b"".join(bytes(m.vocabulary) for m in models))
+        self.models = list(models)
         self.parts = [Part(model, self.vocabulary) for model in models]
         self.tokenizer, self.sentence_markers = models[0].tokenizer, models[0].sentence_markers
         self.order = max(model.order for model in models)
         self.smoothing = "mle" if all(model.smoothing == "mle" for model in models) else "mixture"
 
     def __repr__(self) -> str:
-        return f"<Interpolation of {', '.join(repr(part.model) for part in self.parts)}>"
+        return f"<Interpolation of {', '.join(map(repr, self.models))}>"
 
     def stream_log_probs(self, ids: Ints) -> Floats:
         ids = checked_ids(ids, len(self.vocabulary))
@@ -81,11 +82,11 @@ class Interpolation(StoredModel):
         return mixed
 
     def _sizes(self) -> dict[str, Any]:
-        pairs = zip(self.weights, self.parts, strict=True)
-        return {"parts": ", ".join(f"{share:.3f} {part.model.kind}" for share, part in pairs)}
+        pairs = zip(self.weights, self.models, strict=True)
+        return {"parts": ", ".join(f"{share:.3f} {model.kind}" for share, model in pairs)}
 
     def _contents(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
-        archives = [part.model.archive() for part in self.parts]
+        archives = [model.archive() for model in self.models]
         parts = [{"kind": each.kind, "settings": each.settings} for each in archives]
         arrays = numbered_arrays(each.arrays for each in archives)
         return {"weights": self.weights.tolist(), "parts": parts}, arrays

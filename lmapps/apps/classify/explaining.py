@@ -1,0 +1,65 @@
+"""Share out the predicted class's lead over the runner-up among a text's n-grams."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lmapps.apps.classify.ensemble import LENGTH_POWERS, Ensemble, View
+from lmapps.support.arrays import Floats, Ints
+from lmapps.text.vocabulary import END
+
+_MOST_REASONS = 200
+_WORD = re.compile(r" *[^ ]{1,20}")
+
+
+class Reason(NamedTuple):
+    ngram: str
+    weight: float
+    """What it adds to the log odds of the prediction against the runner-up."""
+
+
+def reasons(ensemble: Ensemble, text: str, top: int) -> list[Reason]:
+    first, second = np.argsort(-ensemble.joint_log_likelihood([text])[0], kind="stable")[:2]
+    totals: dict[str, float] = defaultdict(float)
+    for view, weights in zip(ensemble.views, ensemble.weights, strict=True):
+        ids = view.encode([text])
+        leads = ngram_leads(view, weights, ids, first, second)
+        is_letters = view.reading.tokenizer.name == "char"
+        for name, lead in (
+            _by_word(view, leads, ids, text) if is_letters else _by_ngram(view, leads)
+        ):
+            totals[name] += lead
+    ranked = sorted(totals.items(), key=lambda reason: -reason[1])[:top]
+    return [Reason(ngram, weight) for ngram, weight in ranked if weight > 0]
+
+
+def ngram_leads(
+    view: View, weights: Floats, ids: Ints, first: int, second: int
+) -> dict[int, float]:
+    """Return what each n-gram of one text adds to the first class's lead, by its column."""
+    counts, tokens = view.models.index.counts(ids), max(len(ids) - 1, 1)
+    leads = view.models.leads(ids, counts, first, second) * (weights[:-1] @ tokens**-LENGTH_POWERS)
+    if view.linear:
+        leads += weights[-1] * view.linear.leads(counts, first, second)
+    return dict(zip(counts.indices.tolist(), leads.tolist(), strict=True))
+
+
+def _by_ngram(view: View, leads: dict[int, float]) -> Iterator[tuple[str, float]]:
+    index = view.models.index
+    telling = (column for column in leads if column % len(index.trie) > END)  # not bare markers
+    for column in sorted(telling, key=lambda column: -abs(leads[column]))[:_MOST_REASONS]:
+        yield view.reading.spelled(index.words(column), view.vocabulary), leads[column]
+
+
+def _by_word(
+    view: View, leads: dict[int, float], ids: Ints, text: str
+) -> Iterator[tuple[str, float]]:
+    """Single letters explain little, so credit each character n-gram to the word it ends in."""
+    rows, tokenizer = np.array(view.models.index.trie.walk(ids))[:, 1:], view.reading.tokenizer
+    uses = Counter(rows.ravel().tolist())
+    shares = [sum(leads[row] / uses[row] for row in each if row >= 0) for each in rows.T.tolist()]
+    for word in _WORD.finditer(tokenizer.join(tokenizer.tokens(text[: view.reading.length]))):
+        yield word[0].strip(), sum(shares[word.start() : word.end()])

@@ -117,7 +117,7 @@ def test_a_background_is_explained_cloned_and_saved(smoothing, tmp_path):
     background = NgramModel.train(topics(5)[0], 1, tokenizer="whitespace")
     model = LanguageModelClassifier(smoothing=smoothing, background=background).fit(TEXTS, LABELS)
     assert model.score(NEW, NEW_LABELS) > 0.7
-    assert model.explain("w1 c2x1 w2")[0].ngram == "c2x1"
+    assert model.explain("w1 c2x1 c2x1 c2x1 w2")[0].ngram == "c2x1"
     assert model.predict([]).shape == (0,)
     model.save(tmp_path / "c")
     loaded = LanguageModelClassifier.load(tmp_path / "c")
@@ -179,6 +179,19 @@ def test_the_default_forms_class_models_sum_to_one():
         -marked.transform(texts) * np.array([len(text.split()) + 1 for text in texts])[:, None]
     )
     assert totals.sum(axis=0) == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize("skip_unknown", [False, True])
+@pytest.mark.parametrize("markers", [False, True])
+def test_the_default_form_takes_every_way_of_reading(markers, skip_unknown, tmp_path):
+    model = LanguageModelClassifier(3, sentence_markers=markers, skip_unknown=skip_unknown)
+    model.fit(["", *TEXTS], ["c0", *LABELS]).save(tmp_path / "c")
+    assert model.load(tmp_path / "c").score(["", *NEW], ["c0", *NEW_LABELS]) > 0.7
+
+
+def test_mle_gives_an_unseen_word_the_floor():
+    model = LanguageModelClassifier(1, "mle", sentence_markers=False).fit(["a", "b"], [0, 1])
+    assert model.transform(["a"])[0] == pytest.approx([0, 200 * np.log2(10)], abs=1e-4)
 
 
 def test_the_linear_model_solves_linear_svcs_problem():
@@ -317,7 +330,10 @@ def test_a_thousand_classes():
     assert model.score(*topics(1, 1000, 1000)) > 0.6
 
 
-def test_explanations_add_up_to_the_decision(fitted):
+@pytest.mark.parametrize("has_background", [False, True])
+def test_explanations_add_up_to_the_decision(has_background):
+    background = NgramModel.train(NEW, 1, tokenizer="whitespace") if has_background else None
+    fitted = LanguageModelClassifier(background=background).fit(TEXTS, LABELS)
     text = "w1 c2x1 w2 c2x3 c0x1"
     assert {reason.ngram for reason in fitted.explain(text, 2)} == {"c2x1", "c2x3"}
     ensemble, pair = fitted.model_, np.array([2, 0])

@@ -84,7 +84,9 @@ class ClassTraining:
         )
         log_probs, backoffs = (_log(each[:]) for each in smoother.estimates(unigrams))
 
-        bases, steps, longer = _log(weights), np.zeros(len(trie)), slice(len(unigrams), len(trie))
+        size = smoother.vocabulary_size  # so that the floor is on an unseen word's probability
+        bases = _log(weights / size) + np.log(size)
+        steps, longer = np.zeros(len(trie)), slice(len(unigrams), len(trie))
         steps[seen] = (
             log_probs[seen] - bases[forest.owners[seen]] - _log(lowest[forest.words[seen]])
         )

@@ -121,6 +121,16 @@ def test_a_full_cache_is_passed_over_and_left_clean(cache):
     assert not [path for path in cache.rglob("*") if path.is_file()]
 
 
+def test_a_cached_kernel_that_hashes_text_runs_in_a_new_process(tmp_path):
+    (tmp_path / "hashing.py").write_text(
+        "from lmapps.support.kernels import kernel\n"
+        "@kernel\ndef hashed(text):\n    return hash(text)\n"
+        "assert hashed('some words') == hash('some words')\nprint(len(hashed.stats.cache_hits))"
+    )
+    runs = [subprocess.check_output([sys.executable, tmp_path / "hashing.py"]) for _ in range(2)]
+    assert list(map(int, runs)) == [0, 1]
+
+
 def test_a_kernel_with_nowhere_to_be_cached_runs():
     assert kernel(eval("lambda x: x + 1"))(1) == 2
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from numba import config
 from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 from xxhash import xxh3_128
@@ -30,11 +31,13 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._dispatcher = dispatcher
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # numba itself would import its whole compiler here
         with suppress(Exception):
             data = self._path(signature, context.codegen()).read_bytes()
             seal, payload = data[:_SEAL_SIZE], data[_SEAL_SIZE:]
             if seal == self._seal(payload):
+                if b"_numba_hashsecret" in payload:  # the only other symbols that those imports add
+                    context.refresh()
                 return self._storage.rebuild(context, pickle.loads(payload))
         return None
 

@@ -104,7 +104,10 @@ def show(line: str) -> None:
 
 def show_json(record: Any) -> None:
     """Print one line of strict JSON, in which an infinite number is null."""
-    text = json.dumps(_finite(record), ensure_ascii=False, allow_nan=False)
+    try:
+        text = json.dumps(record, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        text = json.dumps(_finite(record), ensure_ascii=False, allow_nan=False)
     show(_ESCAPED_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 

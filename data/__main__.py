@@ -63,8 +63,11 @@ STEPS = {
         f"{_CORRECTOR} work/scans/*.txt data/misreading.py correct/scans/*.py",
         "english/ocr.*",
     ),
-    "page-costs": Step(
-        "fit_page_costs", "english/model.packed work/scans/*.hocr", "english/page.costs"
+    "book-scans": Step("book_scans", "work/heldout.json data/scans.py", "work/book-scans/*.hocr"),
+    "choices": Step(
+        "build_choices",
+        f"{_CORRECTOR} english/ocr.* work/book-scans/*.hocr correct/scans/*.py",
+        "english/marks.judge english/choices.judge",
     ),
     "example": Step(
         "build_example",

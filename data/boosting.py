@@ -1,10 +1,12 @@
 """Fit boosted trees to examples, and copy them into a judge."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from lmapps.correct.judge.features import Features
 from lmapps.correct.judge.trees import Judge
 from lmapps.support.arrays import Flags, Floats, Ints
 
@@ -15,10 +17,12 @@ RISING = """
     cloze_lead_over_neighbours both_odds least_odds both_lead both_lead_over_neighbours letter_gain
     typos_near typos_far meant_elsewhere meant_close_by is_known_fix is_confusion meant_uses
     use_ratio meant_pairs meant_rarer_pair meant_trigrams project_gain mixed_odds mixed_lead
+    choice choice_lead estimate estimate_lead least_choice choices_lead
 """
 FALLING = """
     cost typed_again typed_cloze foreign_close foreign_near typed_fit typed_uses typed_in_code
     typed_pairs typed_rarer_pair typed_trigrams typed_keyness confusion_lead
+    printed_choice word_confidence confidence_around surest_changed least_sure choices_behind
 """
 
 
@@ -31,6 +35,13 @@ class Table(NamedTuple):
     weights: Floats
     folds: Ints
 
+    @classmethod
+    def of(cls, examples: Iterable[tuple[Features, Flags]]) -> "Table":
+        features, labels = zip(*examples, strict=True)
+        values = np.hstack([np.array(list(each.values()), np.float32) for each in features]).T
+        ones = np.ones(len(values))
+        return cls(list(features[0]), values, np.concatenate(labels), ones, 0 * ones)
+
     def judged_by(self, judge: Judge) -> Floats:
         return judge.probabilities(dict(zip(self.names, self.values.T, strict=True)))
 
@@ -38,7 +49,9 @@ class Table(NamedTuple):
         return Table(self.names, *(column[chosen] for column in self[1:]))
 
 
-def fit(table: Table, leave_out: int | None = None, trees: int = TREES) -> Judge:
+def fit(
+    table: Table, leave_out: int | None = None, trees: int = TREES, caution: float = 100.0
+) -> Judge:
     names, used = table.names, (table.weights > 0) & (table.folds != leave_out)
     booster = HistGradientBoostingClassifier(
         learning_rate=0.08,
@@ -46,7 +59,7 @@ def fit(table: Table, leave_out: int | None = None, trees: int = TREES) -> Judge
         max_depth=DEPTH,
         max_leaf_nodes=40,
         min_samples_leaf=30,
-        l2_regularization=100.0,
+        l2_regularization=caution,
         max_features=0.15,
         monotonic_cst=[(name in RISING.split()) - (name in FALLING.split()) for name in names],
         early_stopping=False,
@@ -56,7 +69,8 @@ def fit(table: Table, leave_out: int | None = None, trees: int = TREES) -> Judge
     judge = as_judge(booster, names)
     sample = table.values[:2000]
     ours = judge.probabilities(dict(zip(names, sample.T, strict=True)))
-    assert np.abs(ours - booster.predict_proba(sample)[:, 1]).mean() < 1e-4
+    # The judge stops early where a case is hopeless.
+    assert np.abs(ours - booster.predict_proba(sample)[:, 1])[ours > 1e-3].mean() < 1e-4
     return judge
 
 

@@ -10,6 +10,7 @@ from data.misreading import misread, typeset
 from data.scans import SCANS, held_out_prose
 from lmapps.apps.spelling.fitting import miswritten_words
 from lmapps.correct.judge.features import Features, spellings
+from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.language import Language
@@ -49,11 +50,14 @@ def simulated_pages(seed: int) -> Iterator[Page]:
 
 
 def examples(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[Features, Flags]]:
-    read, printed = (
-        profile.read(text, text) for text in map("\n\n".join, zip(*pages, strict=True))
-    )
-    if not len(read) or not len((shortlist := profile.shortlist(read)).candidates):
-        return
+    read, printed = map("\n\n".join, zip(*pages, strict=True))
+    passage = profile.read(read, read)
+    if len(passage) and len((shortlist := profile.shortlist(passage)).candidates):
+        yield profile.features(shortlist), are_right(profile, shortlist, printed)
+
+
+def are_right(profile: Profile, shortlist: Shortlist, truth: str) -> Flags:
+    read, printed = shortlist.passage, profile.read(truth, truth)
     typed, right = ([each.types.words[word] for word in each.type_ids] for each in (read, printed))
     # What should stand at each word's place, and where an edit that spans words is not cut.
     meant, is_boundary = [(word,) for word in typed], np.ones(len(typed) + 1, np.bool_)
@@ -71,7 +75,7 @@ def examples(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[Features
         for start, end in zip(starts, ends, strict=True)
     )
     is_right = np.array([text == pairs[at][1] for text, at in zip(wanted, places, strict=True)])
-    yield profile.features(shortlist), is_right & is_boundary[starts] & is_boundary[ends]
+    return is_right & is_boundary[starts] & is_boundary[ends]
 
 
 def main() -> None:
@@ -88,15 +92,8 @@ def main() -> None:
         documents += [
             [line] for line in list(zip(read.split("\n"), printed.split("\n"), strict=True))[::6]
         ]
-    features, labels = zip(
-        *(each for pages in documents for each in examples(profile, pages)), strict=True
-    )
-    values = np.hstack([np.array(list(each.values()), np.float32) for each in features]).T
-    is_right = np.concatenate(labels)
-    table = Table(
-        list(features[0]), values, is_right, np.ones(len(values)), np.zeros(len(values), int)
-    )
-    fit(table, trees=300).save(FOLDER / "ocr.judge")
+    found = (each for pages in documents for each in examples(profile, pages))
+    fit(Table.of(found), trees=300).save(FOLDER / "ocr.judge")
 
 
 if __name__ == "__main__":

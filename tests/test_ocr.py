@@ -1,14 +1,19 @@
 import json
 import os
+import random
 import shutil
 import subprocess
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from lmapps import NgramModel, SpellCorrector
+from lmapps import NgramModel, Reranker, SpellCorrector
+from lmapps.text.layout import read_lines
 from tests.test_spelling import CASES
+
+RERANKER = cache(Reranker)
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +146,7 @@ def with_choices(printed, *columns):
     return printed
 
 
-def test_the_lattice_keeps_case_and_punctuation_and_crosses_lines(cli):
+def test_reranking_keeps_case_and_punctuation_and_crosses_lines(cli):
     first = [with_choices("“Tbe", "“", "T", "bh", "e"), "United"]
     second = [
         with_choices("Slates,”", " .", "S", "lt", "a", "t", "e", "s", ",", "”"),
@@ -155,18 +160,58 @@ def test_the_lattice_keeps_case_and_punctuation_and_crosses_lines(cli):
 
 
 @pytest.mark.parametrize("hyphen", "-¬⸗")
-def test_the_lattice_reads_a_broken_word_whole(cli, hyphen):
+def test_reranking_reads_a_broken_word_whole(cli, hyphen):
     first = ["The", with_choices(f"cbil{hyphen}", "c", "bh", "i", "l", hyphen)]
     second = [with_choices("dren", " ", *"dren"), "are", with_choices("well-", *"well-")]
     page = hocr(first, second, [with_choices("known.", *"known.")])
     assert cli("rerank", "-", stdin=page).out == f"The chil{hyphen}\ndren are well-\nknown.\n"
 
 
-@pytest.mark.parametrize(("confidence", "state"), [(60, "States"), (96, "Slates")])
-def test_the_lattice_trusts_a_page_that_tesseract_is_sure_of(cli, confidence, state):
-    page = hocr(["The", "United", with_choices("Slates", "S", "lt", *"ates"), "agreed."])
-    page = page.replace("bbox 1", f"bbox 1; x_wconf {confidence}")
-    assert cli("rerank", "-", stdin=page).out == f"The United {state} agreed.\n"
+def test_a_page_that_tesseract_is_sure_of_needs_more_evidence():
+    page = hocr(["They", "met", with_choices("Harn", "H", "a", "r", "nm"), "at", "the", "inn."])
+    corrector = SpellCorrector(channel="ocr", threshold=0)
+    worn, clean = (
+        max(each.confidence for each in corrector.corrections(text, "hocr"))
+        for text in (page.replace("bbox 1", f"bbox 1; x_wconf {each}") for each in (60, 96))
+    )
+    assert clean < SpellCorrector(channel="ocr").threshold < worn
+
+
+def test_spellfix_and_rerank_repair_a_page_alike(cli):
+    rows = [
+        ["He", "said", with_choices("(hat", "(t", *"hat"), with_choices("|", "|I"), "was"],
+        [
+            with_choices("late,", *"late", ",."),
+            "Then",
+            "he",
+            with_choices("wcnt", "w", "ce", *"nt"),
+        ],
+        ["home", "(as", "usual)."],
+    ]
+    Path("a.hocr").write_text(hocr(*rows))
+    right = "He said that I was\nlate. Then he went\nhome (as usual).\n"
+    assert cli("rerank", "a.hocr").out == right
+    written = read_lines(cli("spellfix", "a.hocr", "--channel", "ocr").out)
+    assert [word.text for line in written for word in line.words] == right.split()
+
+
+def test_a_page_in_another_language_is_repaired_with_its_own_model():
+    text = "Der Hund läuft über die Straße. Die Katze schläft im Garten."
+    words = text.split()
+    words[8] = with_choices("scbläft", *"sc", "bh", *"läft")
+    assert Reranker(NgramModel.train(f"{text} " * 50)).read_page(hocr(words)) == [text]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_page_keeps_its_lines(seed):
+    rng, alphabet = random.Random(seed), "tahe-.,'|(1Iİé“中"
+
+    def word():
+        columns = ["".join(rng.sample(alphabet, 3)) for _ in range(rng.randint(1, 4))]
+        return with_choices("".join(column[0] for column in columns), *columns)
+
+    rows = [[word()], *([word() for _ in range(rng.randrange(4))] for _ in range(seed % 5))]
+    assert len(RERANKER().read_page(hocr(*rows))) == len(rows)
 
 
 def words_missed(cli, text, size):

@@ -1,5 +1,6 @@
 """From a confidence in each candidate to the fixes, the suspects and the unknown words."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -30,7 +31,11 @@ class Decision:
         passage, is_taken, kept = self.shortlist.passage, self._settled_by(made), []
         for verdict in others:
             words = passage.words_in(verdict.start, verdict.end)
-            if not is_taken[words.start : words.stop + (verdict.kind == "article")].any():
+            earlier = bisect_left(made, verdict.end, key=lambda each: each.start)
+            is_covered = earlier and made[earlier - 1].end > verdict.start
+            if not (
+                is_covered or is_taken[words.start : words.stop + (verdict.kind == "article")].any()
+            ):
                 is_taken[words] = True
                 kept.append(verdict)
         return sorted(made + kept)

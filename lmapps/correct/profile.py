@@ -16,6 +16,7 @@ from lmapps.correct.judge.features import Features, general_features, spellings
 from lmapps.correct.judge.shortlist import Shortlist, narrowed
 from lmapps.correct.judge.trees import built_in_judge
 from lmapps.correct.judge.usage import Usage
+from lmapps.correct.page import Choices
 from lmapps.correct.passage import Passage
 from lmapps.correct.propose.candidates import Candidates, Efforts, LookedUp, Proposer
 from lmapps.correct.propose.language import Language
@@ -48,7 +49,7 @@ class Profile(ABC):
         self.proposer = proposer.with_terms(self.language.lexicon)
 
     @abstractmethod
-    def read(self, text: str, view: str) -> Passage:
+    def read(self, text: str, view: str, choices: Choices | None = None) -> Passage:
         """Find the words of a view of `text`, and protect those that must not change."""
 
     def within(self, usage: Usage) -> Self:
@@ -67,10 +68,9 @@ class Profile(ABC):
         shortlist = self.shortlist(passage)
         confidences = self.confidences(shortlist) if len(shortlist.candidates) else np.zeros(0)
         decision = self.decision(shortlist, confidences)
-        fixes = decision.fixes(threshold)
-        suspects, unknown = decision.doubts(fixes) if with_doubts else ([], set())
         others = (each for each in self._by_rule(passage) if each.readings[0][1] >= threshold)
-        return Findings(decision.with_others(fixes, others), suspects, unknown)
+        fixes = decision.with_others(decision.fixes(threshold), others)
+        return Findings(fixes, *(decision.doubts(fixes) if with_doubts else ([], set())))
 
     # The stages of a review. The recipe calls them to fit the judges.
 

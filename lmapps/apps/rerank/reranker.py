@@ -13,7 +13,6 @@ from lmapps.apps.rerank.errors import Errors
 from lmapps.apps.rerank.evidence import Evidence, total_of
 from lmapps.apps.rerank.lists import Fields, NBest, batches, checked_list
 from lmapps.apps.rerank.matching import Matcher
-from lmapps.apps.rerank.page import PageDecoder
 from lmapps.apps.rerank.runs import Memory
 from lmapps.apps.rerank.weights import Weights
 from lmapps.lm.builtin import ENGLISH
@@ -26,6 +25,7 @@ from lmapps.support.threads import parallel_map
 from lmapps.text.layout import read_lines
 
 if TYPE_CHECKING:
+    from lmapps.apps.rerank.page import PageReader
     from lmapps.apps.rerank.tuning import Tuning
 
 Hypotheses = Iterable[str | tuple[str, float] | Mapping[str, Any]]
@@ -172,11 +172,13 @@ class Reranker:
             )
         if len(self.models) > 1 or self.models[0].tokenizer.name == "char":
             raise InputError("hOCR takes one model of words; lmapps mix makes one from several")
-        return self._page_decoder.decode(lines)
+        return list(self._page_reader.read(lines))
 
     @cached_property
-    def _page_decoder(self) -> PageDecoder:
-        return PageDecoder(self._matchers[0])
+    def _page_reader(self) -> "PageReader":
+        from lmapps.apps.rerank.page import PageReader  # lists need none of the corrector
+
+        return PageReader(self.models[0])
 
 
 def _beside(ours: Fields, given: Fields) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from lmapps.apps.spelling.prose.pieces import Piece, Prose, advance, pieces
 from lmapps.apps.spelling.typed.profile import Typed, TypedEnglish
 from lmapps.correct.correction import Correction, Review, Verdict
 from lmapps.correct.judge.usage import Usage
+from lmapps.correct.page import Choices, Page
 from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import BUILT_IN, Channel
 from lmapps.correct.propose.language import Language
@@ -89,7 +90,7 @@ class SpellCorrector:
     ) -> Iterator[Review]:
         """Correct a document as it streams by. `doubts` adds suspects and unknown words."""
         if markup in page_files.FORMATS:
-            return page_files.review(blocks, partial(self.review, doubts=doubts))
+            return page_files.review(blocks, partial(self._review_page, doubts))
 
         def review_piece(piece: Piece) -> Review:
             return self._review(doubts, self._prose_of(piece))
@@ -121,8 +122,15 @@ class SpellCorrector:
             piece.text, piece.start, _located(piece, fixes), _located(piece, suspects), unknown
         )
 
-    def _prose_of(self, piece: Piece) -> Prose:
-        return Prose(piece, self._profile.read(piece.text, piece.view))
+    def _review_page(self, doubts: bool, page: Page) -> Iterator[Review]:
+        prose = (
+            self._prose_of(piece, page.choices(piece.start, piece.start + len(piece.text)))
+            for piece in pieces([page.text], PLAIN)
+        )
+        return self.review_prose(prose, doubts)
+
+    def _prose_of(self, piece: Piece, choices: Choices | None = None) -> Prose:
+        return Prose(piece, self._profile.read(piece.text, piece.view, choices))
 
 
 def personal_words(words: Iterable[str] | PathLike) -> set[str]:

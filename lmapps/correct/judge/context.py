@@ -55,6 +55,11 @@ class Context:
         # What each place shows to a word on its right, and to a word on its left.
         self.seen_from_right = self.seen_from_left = self.ids
 
+    def sentence_scores(self, passage: Passage) -> Floats:
+        starts = self.places[passage.opens_sentence] - 1
+        scores: Floats = np.diff(self._scores_before[np.append(starts, -1)])
+        return scores
+
     def typed_fit(self, candidates: Candidates) -> Fit:
         """Score the words as typed, between their neighbours as typed."""
         starts = self.places[candidates.positions]

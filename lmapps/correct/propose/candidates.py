@@ -84,6 +84,12 @@ class Candidates:
         merged = cls(*map(np.concatenate, columns))
         return merged[np.argsort(merged.positions, kind="stable")]
 
+    def cheapest(self) -> "Candidates":
+        """Keep one of the candidates that put the same words in the same place."""
+        by_cost = np.argsort(self.costs, kind="stable")
+        keys = np.column_stack([self.positions, self.spans, self.words])[by_cost]
+        return Candidates.merged(self[by_cost[np.unique(keys, axis=0, return_index=True)[1]]])
+
     @property
     def is_swap(self) -> Flags:
         """Whether each puts one word for one."""

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+from lmapps.correct.correction import Verdict
+from lmapps.correct.page import Choices
 from lmapps.correct.passage import Case, Gap, Passage
 from lmapps.correct.view import ADDRESS, FILLER, LONGEST_RUN, Span, as_code, inside_punctuation
 from lmapps.support.arrays import Flags, Ints
@@ -27,7 +29,10 @@ _SPARE_COUNT = 1024
 
 
 class ScannedPassage(Passage):
-    def __init__(self, text: str, view: str) -> None:
+    def __init__(self, text: str, view: str, choices: Choices | None = None) -> None:
+        self.choices = choices
+        self.mark_fixes: list[Verdict] = []
+        """What `view` already has in place of the marks that were printed."""
         addresses, numbers = protected(view)
         view = as_words(as_code(view, addresses))
         on_another_page = (found.span() for found in _LOOSE_END.finditer(view))

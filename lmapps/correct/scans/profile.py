@@ -1,19 +1,24 @@
 """The profile for text that was read from a page."""
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 import numpy as np
 
+from lmapps.correct.correction import Verdict
 from lmapps.correct.judge.features import GAP_KINDS, Features
 from lmapps.correct.judge.shortlist import Shortlist
-from lmapps.correct.passage import Case
+from lmapps.correct.judge.trees import built_in_judge
+from lmapps.correct.page import Choices
+from lmapps.correct.passage import Case, Passage
 from lmapps.correct.profile import Profile
 from lmapps.correct.propose.candidates import Candidates, Efforts, LookedUp
 from lmapps.correct.propose.language import Language
 from lmapps.correct.propose.lexicon import ZIPF_STEP, Partner, Trait
 from lmapps.correct.propose.search import Effort
+from lmapps.correct.scans.choices import choice_features, spelled_by_choices
+from lmapps.correct.scans.marks import with_marks_fixed
 from lmapps.correct.scans.passage import ScannedPassage
-from lmapps.correct.scans.wear import allowing_for_wear
+from lmapps.correct.scans.wear import allowing_for_confidence, allowing_for_wear
 from lmapps.correct.scans.writing import ScanWriter
 from lmapps.support.arrays import Floats
 
@@ -37,8 +42,10 @@ class Scanned(Profile):
         if language.is_english:  # an engine repeats its misreadings, so they vouch for nothing
             self.judge, self.learns_projects = "ocr", False
 
-    def read(self, text: str, view: str) -> ScannedPassage:
-        return ScannedPassage(text, view)
+    def read(self, text: str, view: str, choices: Choices | None = None) -> ScannedPassage:
+        if choices is None:
+            return ScannedPassage(text, view)
+        return with_marks_fixed(self.language, text, view, choices)
 
     def features(self, shortlist: Shortlist) -> Features:
         passage, candidates = scanned(shortlist), shortlist.candidates
@@ -54,11 +61,23 @@ class Scanned(Profile):
         }
 
     def reconciled(self, estimates: Floats, features: Features, shortlist: Shortlist) -> Floats:
-        estimates = allowing_for_wear(estimates, features, shortlist)
+        if (choices := scanned(shortlist).choices) is None:
+            estimates = allowing_for_wear(estimates, features, shortlist)
+        else:
+            seen = choice_features(shortlist, self.language.lexicon, choices, estimates, features)
+            estimates = allowing_for_confidence(built_in_judge("choices").probabilities(seen), seen)
         return super().reconciled(estimates, features, shortlist)
 
     def _candidates(self, text: LookedUp) -> Candidates:
-        return Candidates.merged(super()._candidates(text), *self._without_specks(text))
+        found = Candidates.merged(super()._candidates(text), *self._without_specks(text))
+        if (choices := scanned(text).choices) is None:
+            return found
+        spelled = spelled_by_choices(text, choices, self.language.lexicon)
+        return Candidates.merged(found, spelled).cheapest()
+
+    def _by_rule(self, passage: Passage) -> Iterable[Verdict]:
+        assert isinstance(passage, ScannedPassage)
+        return passage.mark_fixes
 
     def _without_specks(self, text: LookedUp) -> list[Candidates]:
         """A speck reads as a letter or two, often at a line's edge. Its neighbour absorbs it."""

@@ -30,7 +30,13 @@ class Caution(NamedTuple):
 # Chosen on the design pages of benchmarks/clean_pages.py, and the first halves of the OCR sets.
 ORDINARY = Caution(discount=0.9, clean=0.003, worn=0.015)
 DELICATE = Caution(discount=2.1, clean=0.005, worn=0.04)
+BY_CONFIDENCE = Caution(discount=0.8, clean=0.07, worn=0.13)  # by how far x_wconf is below 100%
 REACH = 500  # words on each side
+
+
+def allowing_for_confidence(estimates: Floats, features: Features) -> Floats:
+    """On a page that the recogniser is sure of, harm counts for more than a missed error."""
+    return _discounted(estimates, BY_CONFIDENCE.at(1 - features["confidence_around"] / 100))
 
 
 def allowing_for_wear(estimates: Floats, features: Features, shortlist: Shortlist) -> Floats:
@@ -40,6 +46,10 @@ def allowing_for_wear(estimates: Floats, features: Features, shortlist: Shortlis
     discounts = np.where(
         _is_delicate(features, shortlist), DELICATE.at(shares), ORDINARY.at(shares)
     )
+    return _discounted(estimates, discounts)
+
+
+def _discounted(estimates: Floats, discounts: Floats) -> Floats:
     lowered: Floats = estimates / (estimates + (1 - estimates) * 10**discounts)
     return lowered
 

@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from html import escape
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from lmapps.apps.spelling.prose.markup.segments import character_offsets
 from lmapps.apps.spelling.prose.pieces import advance
-from lmapps.correct.correction import Correction, Review, apply
-from lmapps.support.arrays import offsets
+from lmapps.correct.correction import Correction, Review
+from lmapps.correct.page import Edit, Page
 from lmapps.support.errors import InputError
 from lmapps.text.files import whole
 from lmapps.text.hyphenation import HYPHENS
-from lmapps.text.layout import MAX_LENGTH, Word, read_lines
+from lmapps.text.layout import MAX_LENGTH, read_lines
 from lmapps.text.vocabulary import to_bytes
 
 FORMATS = ("hocr", "alto")
@@ -31,10 +28,10 @@ class _Change(NamedTuple):
 
 
 def review(
-    blocks: Iterable[str], review_text: Callable[[list[str]], Iterable[Review]]
+    blocks: Iterable[str], review_page: Callable[[Page], Iterable[Review]]
 ) -> Iterator[Review]:
     page = _Page(whole(blocks, "a page file", MAX_LENGTH))
-    reviews = list(review_text([page.text]))
+    reviews = list(review_page(page))
     corrections = page.in_source([found for each in reviews for found in each.corrections])
     suspects = page.in_source(
         [found for each in reviews for found in each.suspects], keep_unchanged=True
@@ -44,23 +41,14 @@ def review(
     )
 
 
-class _Page:
+class _Page(Page):
     def __init__(self, source: str) -> None:
-        self.source, self.words, parts = source, list[Word](), list[str]()
-        for line in read_lines(source) if source.strip() else ():
-            is_continued = any(word.part and not word.part.is_first for word in line.words[:1])
-            if parts and not is_continued:
-                parts[-1] += "\n" * line.opens_block
-            for word in line.words:
-                needs_hyphen = line.is_hyphenated and not word.text.endswith(tuple(HYPHENS))
-                ending = "-" * needs_hyphen + "\n" if word is line.words[-1] else " "
-                self.words.append(word)
-                parts.append(word.text + ending)
+        super().__init__(read_lines(source) if source.strip() else ())
+        self.source = source
         if any(word.text and word.span is None for word in self.words):
             raise InputError(
                 "its words are given letter by letter; make it without hocr_char_boxes"
             )
-        self.text, self.starts = "".join(parts), offsets(list(map(len, parts)))
         self.broken_at: dict[int, int] = {}
         """For both parts of each broken word, the number of the first."""
         for number, (first, second) in enumerate(pairwise(word.part for word in self.words)):
@@ -83,13 +71,13 @@ class _Page:
     def _by_element(
         self, corrections: list[Correction], keep_unchanged: bool
     ) -> dict[int, _Change]:
-        shares, changes = [share for found in corrections for share in self._by_word(found)], {}
-        for number, group in groupby(shares, lambda share: share[0]):
-            word, fixes = self.words[number], [fix for _, fix in group]
-            text = apply(word.text, fixes, int(self.starts[number]))
+        edits = (Edit(c.start, c.end, c.replacement, c.confidence) for c in corrections)
+        changes = {}
+        for number, (text, confidence) in self.rewritten(edits).items():
+            word = self.words[number]
             is_fragment = word.part and number not in self.broken_at  # the rest is on another page
             if word.span and not is_fragment and (text != word.text or keep_unchanged):
-                changes[number] = _Change(word.span, text, min(fix.confidence for fix in fixes))
+                changes[number] = _Change(word.span, text, confidence)
         return changes
 
     def _whole_words(self, changes: dict[int, _Change]) -> Iterator[_Change]:
@@ -102,22 +90,6 @@ class _Page:
             for part in (self.words[at].part for at in pair):
                 if part and part.span and (whole := _followed(part.whole, old, new)) != part.whole:
                     yield _Change(part.span, whole, change.confidence)
-
-    def _by_word(self, found: Correction) -> Iterator[tuple[int, Correction]]:
-        """Share a correction among the words that it covers. An absorbed one becomes empty."""
-        first, last = (
-            np.searchsorted(self.starts, at, "right") - 1 for at in (found.start, found.end - 1)
-        )
-        lines = re.split("\n+", found.replacement)
-        for number in range(first, last + 1):
-            word_end = int(self.starts[number]) + len(self.words[number].text)
-            start, end = max(found.start, int(self.starts[number])), min(found.end, word_end)
-            ending = self.text[word_end : self.starts[number + 1]]
-            text, lines[0] = lines[0], ""
-            if "\n" in ending and number < last:
-                text = text.removesuffix("-") if ending.startswith("-") else text
-                lines = lines[1:] or [""]
-            yield number, replace(found, start=start, end=end, replacement=text)
 
 
 def _followed(whole: str, old: list[str], new: list[str]) -> str:

@@ -14,6 +14,7 @@ from lmapps.apps.spelling.typed.surroundings import Fix
 from lmapps.correct.correction import Alternative, Fault, Verdict
 from lmapps.correct.judge.features import Features, lead
 from lmapps.correct.judge.shortlist import COMMON_ZIPF, Shortlist
+from lmapps.correct.page import Choices
 from lmapps.correct.passage import Case, Passage
 from lmapps.correct.profile import Profile
 from lmapps.correct.propose.candidates import Candidates, Efforts
@@ -39,7 +40,7 @@ class Typed(Profile):
         most_capitals=Case.LOWER,
     )
 
-    def read(self, text: str, view: str) -> Passage:
+    def read(self, text: str, view: str, choices: Choices | None = None) -> Passage:
         whole_lexicon = self.proposer.searcher.lexicon  # the language's trie may hold only terms
         return typed_passage(view, text, whole_lexicon.begins_a_word)
 

@@ -16,7 +16,7 @@ from lmapps.lm.smoothing.base import Settings
 from lmapps.support.arrays import Flags, Floats, Ints, offsets
 from lmapps.support.errors import InputError
 
-_GROUP_ENTRIES = 1 << 19  # classes are smoothed a group at a time, to bound the working arrays
+_GROUP_ENTRIES = 1 << 17  # classes are smoothed a group at a time, to bound the working arrays
 _POOLED_PRIOR = 0.5  # added to each word's count
 _FRACTIONAL = ("mle", "laplace", "additive", "witten-bell")
 

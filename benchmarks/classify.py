@@ -1,79 +1,74 @@
-"""Compare the classifier with each set's best peer: python -m benchmarks.classify CLASSIFY_DATA"""
+"""Compare the classifier with its peers: python -m benchmarks.classify CLASSIFY_DATA"""
 
 import random
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-import fasttext
-import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.naive_bayes import MultinomialNB
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+import click
+from sklearn.metrics import accuracy_score
+from sklearn.model_selection import train_test_split
 
+from benchmarks.peers.classifiers import PEERS, read
 from benchmarks.support.timing import LMAPPS, heading, process, row
 from lmapps import LanguageModelClassifier
 from lmapps.metrics.calibration import calibration_error
-from lmapps.text.files import TextFile
 
-
-def svm(**options: object) -> object:
-    return make_pipeline(TfidfVectorizer(sublinear_tf=True, **options), LinearSVC())
-
-
-CHARACTER_SVM = "character SVM", lambda: svm(analyzer="char", ngram_range=(2, 5))
-PEERS = {
-    "20ng": ("word SVM", lambda: svm(ngram_range=(1, 2))),
-    "banking77": CHARACTER_SVM,
-    "langid": (
-        "character naive Bayes",
-        lambda: make_pipeline(
-            CountVectorizer(analyzer="char", ngram_range=(1, 5)), MultinomialNB(alpha=0.01)
-        ),
-    ),
-    "sst2": CHARACTER_SVM,
-    "trec": CHARACTER_SVM,
+RIVALS = {
+    "20ng": ("word SVM", "fastText, tutorial"),
+    "banking77": ("character SVM", "fastText, subwords"),
+    "langid": ("character naive Bayes", "fastText, subwords"),
+    "sst2": ("character SVM", "fastText, tutorial"),
+    "trec": ("character SVM", "fastText, tutorial"),
 }
+"""Each set's best peer, and the fastText that `--tune` chose."""
+LONG_TEXT = 1000  # characters on average; fastText would take many minutes over their subwords
+
+Examples = tuple[list[str], list[str]]
 
 
-class FastText:
-    def fit(self, texts: list[str], labels: list[str]) -> "FastText":
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-            lines = list(map("__label__{} {}\n".format, labels, self._lines(texts)))
-            random.Random(0).shuffle(lines)  # it learns in file order, and some sets are sorted
-            file.writelines(lines)
-            file.flush()
-            self.model = fasttext.train_supervised(file.name, verbose=0, thread=2)
-        return self
-
-    def predict(self, texts: list[str]) -> list[str]:
-        return [
-            labels[0].removeprefix("__label__")
-            for labels in self.model.predict(self._lines(texts))[0]
-        ]
-
-    def _lines(self, texts: list[str]) -> list[str]:
-        return [" ".join(text.lower().split()) for text in texts]
+def parts(folder: Path, name: str) -> list[Path]:
+    return [next(folder.glob(f"{name}.{part}.jsonl*")) for part in ("train", "test")]
 
 
-def read(folder: Path, name: str, part: str) -> tuple[list[str], list[str]]:
-    records = [
-        record for _, record in TextFile(next(folder.glob(f"{name}.{part}.jsonl*"))).records()
-    ]
-    return [each["text"] for each in records], [str(each["label"]) for each in records]
-
-
-def measure(make: Callable, train: tuple, test: tuple) -> tuple[object, float, float, float]:
+def measure(make: Callable, train: Examples, test: Examples) -> tuple[object, float, float, float]:
     """Return the model, its accuracy, and the times of fit plus predict and of predict."""
     start = time.perf_counter()
     model = make().fit(*train)
     fitted = time.perf_counter()
     predicted = model.predict(test[0])  # only once, since lmapps remembers the words that it splits
     end = time.perf_counter()
-    return model, 100 * np.mean(np.array(predicted) == test[1]), end - start, end - fitted
+    return model, 100 * accuracy_score(test[1], predicted), end - start, end - fitted
+
+
+def tune(folder: Path) -> None:
+    heading("Set", "Settings", "Accuracy on a fifth of the training part")
+    for name in sorted(RIVALS, reverse=True):
+        texts, labels = read(parts(folder, name)[0])
+        split = train_test_split(texts, labels, test_size=0.2, random_state=0, stratify=labels)
+        is_long = sum(map(len, texts)) > LONG_TEXT * len(texts)
+        for peer, make in PEERS.items():
+            if peer.startswith("fastText") and not (is_long and "subwords" in peer):
+                row(name, peer, f"{measure(make, split[::2], split[1::2])[1]:.1f}")
+
+
+def compare(folder: Path) -> None:
+    warm_up = read(parts(folder, "trec")[1])
+    for make in (LanguageModelClassifier, *(PEERS[peer] for peer in RIVALS["trec"])):
+        measure(make, warm_up, warm_up)
+    heading("Set", "Classifier", "Accuracy", "Fit and predict", "Predict", "Calibration error")
+    for name, peers in RIVALS.items():
+        train, test = map(read, parts(folder, name))
+        for peer in (*peers, "lmapps"):
+            make = PEERS.get(peer, LanguageModelClassifier)
+            model, accuracy, total, predicting = measure(make, train, test)
+            cells = [f"{accuracy:.1f}", f"{total:.2f} s", f"{predicting:.3f} s", ""]
+            if peer == "lmapps":
+                confidences = model.predict_proba(test[0]).max(axis=1)
+                is_right = model.predict(test[0]) == test[1]
+                cells[-1] = f"{calibration_error(confidences, is_right):.1f}"
+            row(name, peer, *cells)
 
 
 def small_classes(count: int) -> str:
@@ -87,33 +82,26 @@ def small_classes(count: int) -> str:
     )
 
 
-def main(folder: Path) -> None:
-    warm_up = read(folder, "trec", "test")
-    LanguageModelClassifier().fit(*warm_up).predict(warm_up[0])
-    heading("Set", "Classifier", "Accuracy", "Fit and predict", "Predict", "Calibration error")
-    for name, (peer, make) in PEERS.items():
-        train, test = read(folder, name, "train"), read(folder, name, "test")
-        _, accuracy, total, predicting = measure(make, train, test)
-        row(name, peer, f"{accuracy:.1f}", f"{total:.2f} s", f"{predicting:.3f} s", "")
-        _, *figures = measure(FastText, train, test)
-        row("", "fastText", *map(str.format, ("{:.1f}", "{:.2f} s", "{:.3f} s"), figures), "")
-        model, accuracy, ours, alone = measure(LanguageModelClassifier, train, test)
-        times = f"{ours:.2f} s, {total / ours:.1f}x", f"{alone:.3f} s, {predicting / alone:.1f}x"
-        gap = calibration_error(
-            model.predict_proba(test[0]).max(1), model.predict(test[0]) == test[1]
-        )
-        row("", "**lmapps**", f"{accuracy:.1f}", *times, f"{gap:.1f}")
-    print()
+def peak_memory(folder: Path) -> None:
+    heading("`lmapps classify train`", "Whole process")
     with tempfile.TemporaryDirectory() as scratch:
         items = Path(scratch, "items.csv")
         items.write_text(small_classes(3000), encoding="utf-8")
-        sets = {"20ng": next(folder.glob("20ng.train.*")), "3,000 small classes": items}
-        for name, data in sets.items():
-            seconds, memory = process(
-                *LMAPPS, "classify", "train", data, "-o", Path(scratch, "c"), repeats=1
-            )
-            print(f"`lmapps classify train` on {name}: {seconds:.1f} s, {memory:.0f} MB")
+        for name, data in {"20ng": parts(folder, "20ng")[0], "3,000 small classes": items}.items():
+            command = *LMAPPS, "classify", "train", data, "-o", Path(scratch, "c")
+            row(name, "{:.1f} s, {:.0f} MB".format(*process(*command, repeats=1)))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.option("--tune", "is_tuning", is_flag=True, help="Try fastText's settings instead.")
+def main(folder: Path, is_tuning: bool) -> None:
+    if is_tuning:
+        tune(folder)
+    else:
+        compare(folder)
+        peak_memory(folder)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -17,8 +17,9 @@ from nltk.lm import KneserNeyInterpolated
 from nltk.lm.preprocessing import padded_everygram_pipeline
 
 import lmapps
-from benchmarks.classify import CHARACTER_SVM
-from benchmarks.rerank_speed import best_texts, plain_loop
+from benchmarks.peers.classifiers import PEERS
+from benchmarks.peers.kenlm_loop import best_by_kenlm
+from benchmarks.rerank_speed import best_texts
 from benchmarks.support.sampled_text import write_sampled
 from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps.apps.spelling.measure.mistyping import mistyped
@@ -131,10 +132,10 @@ def calls() -> Iterator[tuple[str, Work] | tuple[str, Work, str, Work]]:
         "Reranker.rankings",
         lambda: best_texts(reranker, Path("lists.jsonl")),
         "kenlm",
-        lambda: plain_loop(peer, Path("lists.jsonl")),
+        lambda: best_by_kenlm(peer, Path("lists.jsonl")),
     )
     yield "Reranker.rerank, a hundredth", lambda: [reranker.rerank([line] * 5) for line in few]
-    ours, theirs = lmapps.LanguageModelClassifier(), CHARACTER_SVM[1]()
+    ours, theirs = lmapps.LanguageModelClassifier(), PEERS["character SVM"]()
     yield (
         "classifier fit",
         lambda: ours.fit(lines, labels),

@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +18,26 @@ from lmapps.text.tokenizers import SPLITTERS
 
 SIZES = (1_000_000, 2_000_000, 10_000_000)
 ORDER = 5
+
+
+def sentences_of(prose: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """Return shuffled sentences to train on, and a twentieth to test on."""
+    parts = split_corpus(prose, (95, 0, 0, 5), unit="sentence")
+    # lmplz aborts on a literal marker.
+    lines, test = (parts[name].replace("<", "‹").split("\n")[:-1] for name in ("train", "test"))
+    for sentences in (lines, test):
+        random.Random(0).shuffle(sentences)
+    return lines, test
+
+
+def lmplz_command(tools: Path, corpus: Path) -> tuple[str | Path, ...]:
+    files = "--text", corpus, "--arpa", corpus.with_suffix(".arpa")
+    return tools / "lmplz", "-o", str(ORDER), "-S", "2G", *files
+
+
+def train_command(corpus: Path) -> tuple[str | Path, ...]:
+    options = "--order", str(ORDER), "--tokenizer", "whitespace"
+    return *LMAPPS, "train", corpus, "-o", corpus.with_suffix(".lm"), *options
 
 
 def first_words(lines: list[str], words: int) -> list[str]:
@@ -40,11 +61,9 @@ def compare(work: str, theirs: float, ours: float, unit: str = "s", note: str = 
 def beside_kenlm(corpus: Path, test: list[str], tools: Path, whole_process: bool) -> None:
     arpa, binary, saved = (corpus.with_suffix(suffix) for suffix in (".arpa", ".bin", ".lm"))
     heading(f"{corpus.stem} words", "KenLM", "lmapps", "Ratio")
-    lmplz = tools / "lmplz", "-o", str(ORDER), "-S", "2G", "--text", corpus, "--arpa", arpa
-    theirs, _ = process(*lmplz, repeats=2)
+    theirs, _ = process(*lmplz_command(tools, corpus), repeats=2)
     if whole_process:
-        options = "--order", str(ORDER), "--tokenizer", "whitespace"
-        ours, memory = process(*LMAPPS, "train", corpus, "-o", saved, *options)
+        ours, memory = process(*train_command(corpus))
         compare("Train, whole process", theirs, ours, note=f", {memory:.0f} MB")
     else:
         compare("Train, warm process", theirs, best_seconds(partial(train, corpus)))
@@ -95,11 +114,7 @@ def built_in(test: list[str]) -> None:
 @click.argument("prose", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--kenlm", "tools", required=True, type=Path, help="Holds lmplz and build_binary.")
 def main(prose: tuple[Path, ...], tools: Path) -> None:
-    parts = split_corpus(prose, (95, 0, 0, 5), unit="sentence")
-    # lmplz aborts on a literal marker.
-    lines, test = (parts[name].replace("<", "‹").split("\n")[:-1] for name in ("train", "test"))
-    for sentences in (lines, test):
-        random.Random(0).shuffle(sentences)
+    lines, test = sentences_of(prose)
     print(f"{len(test):,} test sentences of {np.mean([len(s.split()) for s in test]):.1f} words")
     with tempfile.TemporaryDirectory() as scratch:
         corpora = [Path(scratch, f"{size // 10**6}M.txt") for size in SIZES]

@@ -1,7 +1,5 @@
 """Time reranking beside a loop over kenlm: python -m benchmarks.rerank_speed RERANK_DATA"""
 
-import json
-import math
 import sys
 import tempfile
 from functools import partial
@@ -10,6 +8,7 @@ from pathlib import Path
 
 import kenlm
 
+from benchmarks.peers.kenlm_loop import best_by_kenlm
 from benchmarks.rerank_accuracy import printed_lines, texts
 from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import NgramModel, Reranker, SpellCorrector
@@ -17,14 +16,6 @@ from lmapps.apps.rerank.readers import read_lists
 from lmapps.text.files import TextFile
 
 LISTS = 30_000
-
-
-def plain_loop(model: kenlm.Model, path: Path) -> list[str]:
-    def total(hypothesis: dict) -> float:
-        return hypothesis["score"] + 0.3 * math.log(10) * model.score(hypothesis["text"])
-
-    with path.open(encoding="utf-8") as file:
-        return [max(json.loads(line)["hypotheses"], key=total)["text"] for line in file]
 
 
 def best_texts(reranker: Reranker, path: Path) -> list[str]:
@@ -43,7 +34,7 @@ def main(folder: Path, scratch: Path) -> None:
     lists, arpa = scratch / "lists", scratch / "english.arpa"
     NgramModel.english().save(arpa)
     peer = kenlm.Model(str(arpa))
-    theirs = best_seconds(lambda: plain_loop(peer, lists))
+    theirs = best_seconds(lambda: best_by_kenlm(peer, lists))
     heading("Work", "Time")
     row("300,000 hypotheses: a Python loop over kenlm", f"{theirs:.2f} s")
     for name, reranker in (

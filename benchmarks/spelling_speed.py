@@ -9,9 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 
 import click
-import jamspell
 from symspellpy import SymSpell, Verbosity
 
+from benchmarks.peers.jamspell_changes import trained_on
+from benchmarks.peers.spelling import CODESPELL
 from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import SpellCorrector
 from lmapps.apps.spelling.measure.scoring import WORD
@@ -20,27 +21,13 @@ ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef f(x): return x + 1\nf(1
 PAGE = 3000
 
 
-def load_jamspell(text: Path) -> jamspell.TSpellCorrector:
-    peer, model, alphabet = (
-        jamspell.TSpellCorrector(),
-        text.with_suffix(".jamspell"),
-        text.with_suffix(".abc"),
-    )
-    if not model.exists():
-        alphabet.write_text("abcdefghijklmnopqrstuvwxyz'")
-        assert peer.TrainLangModel(str(text), str(alphabet), str(model))
-    assert peer.LoadLangModel(str(model))
-    return peer
-
-
 def beside_peers(prose: Path, training: Path, scratch: Path) -> None:
     text = prose.read_text(encoding="utf-8")
     paragraphs, words = text.split("\n\n"), WORD.findall(text.lower())
-    jam, symspell = load_jamspell(training), SymSpell()
+    jam, symspell = trained_on(training), SymSpell()
     symspell.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
     SpellCorrector().correct(text[:PAGE])
     fresh = [SpellCorrector() for _ in range(3)]  # each has seen none of the text's words
-    codespell = sys.executable, "-m", "codespell_lib", prose
     times = {
         "JamSpell": best_seconds(lambda: list(map(jam.FixFragment, paragraphs)), 1),
         "lmapps, in Python": best_seconds(lambda: fresh.pop().correct(text)),
@@ -48,7 +35,7 @@ def beside_peers(prose: Path, training: Path, scratch: Path) -> None:
         "symspellpy, no context": best_seconds(
             lambda: [symspell.lookup(w, Verbosity.TOP) for w in words]
         ),
-        "codespell, whole process": process(*codespell, ok=(0, 65))[0],
+        "codespell, whole process": process(*CODESPELL, prose, ok=(0, 65))[0],
     }
     tenth = scratch / "tenth.txt"  # its suggestions are slow
     tenth.write_text("\n\n".join(paragraphs[::10]), encoding="utf-8")

@@ -7,98 +7,192 @@ checker chose. Doubled words, a/an and typos marked neutral count neither way.
 
 import json
 import os
+import re
 import shutil
 import subprocess
-import sys
 import tempfile
-from collections import Counter
-from collections.abc import Callable
-from contextlib import chdir
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
+import click
+
+from benchmarks.peers.spelling import (
+    Peer,
+    best_of_each,
+    jamspell_option,
+    jamspell_peers,
+    lines_of,
+    word_list_peers,
+)
 from benchmarks.support.timing import LMAPPS, heading, process, row
-from lmapps.apps.spelling.measure.scoring import words
+from lmapps.apps.spelling.files.discovery import markup_of
+from lmapps.apps.spelling.measure.scoring import Tally, is_unlabelled, words
+from lmapps.apps.spelling.prose.markup import prose_view
+from lmapps.correct.view import FILLER
+from lmapps.metrics.alignment import Edit
 
 CHECK = (*LMAPPS, "spellfix", "--check")
+JAMSPELL_PENALTIES = 40, 25  # the best of a grid
+FIGURES = "Precision", "Recall", "Real-word recall"
 REPEATS = 3
 
 
-def key(path: str, line: int, wrong: str, right: str) -> tuple[object, ...]:
-    return Path(path), line, tuple(words(wrong)), tuple(words(right))
+class Fix(NamedTuple):
+    path: Path
+    """Within the tree."""
+    line: int
+    wrong: tuple[str, ...]
+    right: tuple[str, ...]
+
+    @classmethod
+    def of(cls, path: str | Path, line: int, wrong: str, right: str) -> "Fix":
+        return cls(Path(path), line, tuple(words(wrong)), tuple(words(right)))
+
+    def is_scored(self) -> bool:
+        return not is_unlabelled(Edit(0, len(self.wrong), self.right), self.wrong)
 
 
-def tally(labels: Path) -> Counter[str]:
-    """Check the current folder."""
-    done = subprocess.run([*CHECK, ".", "--format", "json"], capture_output=True)
-    assert done.returncode < 2 and b"Traceback" not in done.stderr, done.stderr
-    found = {
-        key(each["path"], each["line"], each["original"], each["replacement"])
-        for each in map(json.loads, done.stdout.splitlines())
-        if each["kind"] in ("spelling", "word")
-    }
-    typos = map(json.loads, labels.read_bytes().splitlines())
-    listed = {key(each["path"], each["line"], each["wrong"], each["right"]): each for each in typos}
-    counts = Counter(wrong=len(found - listed.keys()))
-    for place, typo in listed.items():
-        counts["right"] += place in found and not typo.get("neutral")
-        if not typo.get("model_labelled"):
-            for kind in ("typos", "real") if typo["real_word"] else ("typos",):
-                counts.update({kind: 1, f"{kind} found": place in found})
-    return counts
+class Tree:
+    """A copy of a project, away from any settings above it, with its labels."""
+
+    def __init__(self, original: Path, scratch: Path) -> None:
+        self.name, self.cache = original.name, scratch / "cache/lmapps/projects"
+        self.folder = shutil.copytree(original, scratch / "trees" / self.name)
+        self.files = sorted(filter(Path.is_file, self.folder.rglob("*")), key=os.path.getsize)
+        self.words = sum(len(path.read_bytes().split()) for path in self.files)
+        typos = map(json.loads, original.with_suffix(".typos.jsonl").read_bytes().splitlines())
+        self.labels = {Fix.of(t["path"], t["line"], t["wrong"], t["right"]): t for t in typos}
+        self.prose = scratch / "prose" / self.name
+        for path in self.files:
+            copy = self.prose / path.relative_to(self.folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_text(prose_of(path), "utf-8")
+
+    def labelled(self, is_wanted: Callable[[dict], object]) -> set[Fix]:
+        return {fix for fix, label in self.labels.items() if is_wanted(label)}
+
+    def found_by_lmapps(self) -> set[Fix]:
+        command = *CHECK, ".", "--format", "json"
+        done = subprocess.run(command, cwd=self.folder, capture_output=True)
+        assert done.returncode < 2 and b"Traceback" not in done.stderr, done.stderr
+        return {
+            Fix.of(each["path"], each["line"], each["original"], each["replacement"])
+            for each in map(json.loads, done.stdout.splitlines())
+            if each["kind"] in ("spelling", "word")
+        }
+
+    def found_by(self, peer: Peer) -> set[Fix]:
+        """The labels do not cover code, so a finding outside the prose is never wrong."""
+        root, found = self.prose if peer.name == "JamSpell" else self.folder, set()
+        for each in peer.findings(root):
+            fix = Fix.of(each.path.relative_to(root), each.line, each.wrong, each.suggestions[0])
+            is_prose = each.is_ordinary(lines_of(self.prose / fix.path)[each.line - 1])
+            if fix in self.labels or (is_prose and fix.is_scored()):
+                found.add(fix)
+        return found
+
+    def seconds(self, repeats: int = REPEATS) -> float:
+        """Time a check of the whole project, of which nothing is cached."""
+        with chdir(self.folder):
+            return seconds(
+                ".", before=lambda: shutil.rmtree(self.cache, ignore_errors=True), repeats=repeats
+            )
+
+    def seconds_for_the_cache(self) -> float:
+        """Return how much longer one changed file takes with its cached project than without."""
+        typical = self.files[len(self.files) // 2]
+        with chdir(self.folder):
+            return seconds(typical, before=typical.touch) - seconds(typical, "--no-project")
 
 
-def seconds(*arguments: str | Path, before: Callable[[], object] = lambda: None) -> float:
+def prose_of(path: Path) -> str:
+    """Blank all but the prose, which keeps its lines and columns."""
+    text = path.read_text("utf-8")
+    view = re.sub(f"[{FILLER}\u2029\n]", " ", prose_view(text, markup_of(path, is_named=True)))
+    return "".join("\n" if was == "\n" else shown for was, shown in zip(text, view, strict=True))
+
+
+@contextmanager
+def copies(folder: Path) -> Iterator[list[Tree]]:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        patch.dict(os.environ, XDG_CACHE_HOME=f"{scratch}/cache"),
+    ):
+        yield [Tree(path, Path(scratch)) for path in sorted(folder.iterdir()) if path.is_dir()]
+
+
+def tally(trees: Sequence[Tree], found: Sequence[set[Fix]]) -> Tally:
+    """Count against every label that is not arguable."""
+    neutral = [tree.labelled(lambda label: label.get("neutral")) for tree in trees]
+    needed = [tree.labels.keys() - each for tree, each in zip(trees, neutral, strict=True)]
+    return Tally.of(needed, list(map(set.difference, found, neutral)))
+
+
+def figures(trees: Sequence[Tree], found: Sequence[set[Fix]]) -> list[str]:
+    """Return precision, recall and real-word recall."""
+    by_authors = [tree.labelled(lambda label: not label.get("model_labelled")) for tree in trees]
+    real = [tree.labelled(lambda label: label.get("real_word")) for tree in trees]
+    return [
+        f"{tally(trees, found).precision().value:.1f}",
+        f"{Tally.of(by_authors, found).recall().value:.1f}",
+        f"{Tally.of(real, found).recall().value:.1f}" if any(real) else "",
+    ]
+
+
+def ranked(trees: Sequence[Tree], peers: Sequence[Peer]) -> list[Peer]:
+    def f_half(peer: Peer) -> float:
+        return tally(trees, [tree.found_by(peer) for tree in trees]).f_half().value
+
+    return best_of_each(peers, f_half)
+
+
+def seconds(
+    *arguments: str | Path, before: Callable[[], object] = lambda: None, repeats: int = REPEATS
+) -> float:
     """Return the best time of a check. `before` is called ahead of each run."""
     times = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         before()
         times.append(process(*CHECK, *arguments, repeats=1, ok=(0, 1))[0])
     return min(times)
 
 
-def timings(cache: Path, start_up: float) -> Counter[str]:
-    """Time the current folder with nothing cached, and then one changed file of it."""
-    files = sorted((path for path in Path().rglob("*") if path.is_file()), key=os.path.getsize)
-    typical = files[len(files) // 2]
-    whole = seconds(".", before=lambda: shutil.rmtree(cache, ignore_errors=True))
-    return Counter(
-        words=sum(len(path.read_bytes().split()) for path in files),
-        seconds=whole - start_up,
-        extra=seconds(typical, before=typical.touch) - seconds(typical, "--no-project"),
-    )
+def beside_peers(trees: Sequence[Tree], ours: Sequence[set[Fix]], peers: Sequence[Peer]) -> None:
+    heading("Checker", "Settings", *FIGURES)
+    row("lmapps", "defaults", *figures(trees, ours))
+    for peer in ranked(trees, peers):
+        row(peer.name, peer, *figures(trees, [tree.found_by(peer) for tree in trees]))
 
 
-def show(name: str, counts: Counter[str], extra: float) -> None:
-    def share(part: int, whole: int) -> str:
-        return f"{100 * part / whole:.1f}" if whole else ""
+def tree_by_tree(trees: Sequence[Tree], ours: Sequence[set[Fix]]) -> None:
+    (sentence := trees[0].prose.parent / "sentence.md").write_text("We did not recieve it.\n")
+    start_up = seconds(sentence, "--no-project")
+    print(f"Start-up, on one sentence: {start_up:.2f} s")
+    heading("Tree", *FIGURES, "Words a second after start-up", "One changed file")
+    times = []
+    for tree, found in zip(trees, ours, strict=True):
+        times.append(tree.seconds() - start_up)
+        speeds = f"{tree.words / times[-1]:,.0f}", f"{tree.seconds_for_the_cache():+.2f} s"
+        row(tree.name, *figures([tree], [found]), *speeds)
+    row("All", *figures(trees, ours), f"{sum(tree.words for tree in trees) / sum(times):,.0f}", "")
 
-    row(
-        name,
-        share(counts["right"], counts["right"] + counts["wrong"]),
-        share(counts["typos found"], counts["typos"]),
-        share(counts["real found"], counts["real"]),
-        f"{counts['words'] / counts['seconds']:,.0f}",
-        f"{extra:+.2f} s",
-    )
 
-
-def main(trees: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch:  # away from any settings above the trees
-        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
-        (sentence := Path(scratch, "sentence.md")).write_text("We did not recieve the letter.\n")
-        start_up = seconds(sentence)
-        print(f"Start-up, on one sentence: {start_up:.2f} s")
-        heading("Tree", "Precision", "Recall", "Real-word", "Words a second", "One changed file")
-        total, extras = Counter[str](), []
-        for tree in sorted(path for path in trees.iterdir() if path.is_dir()):
-            with chdir(shutil.copytree(tree, Path(scratch, tree.name))):
-                counts = tally(tree.with_suffix(".typos.jsonl"))
-                counts.update(timings(Path(scratch, "cache/lmapps/projects"), start_up))
-            show(tree.name, counts, counts["extra"])
-            total.update(counts)
-            extras.append(counts["extra"])
-        show("All, and the worst", total, max(extras))
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--peers", is_flag=True, help="Compare accuracy with the peers instead.")
+@jamspell_option
+def main(folder: Path, peers: bool, jamspell_text: Path | None) -> None:
+    with copies(folder) as trees:
+        ours = [tree.found_by_lmapps() for tree in trees]
+        if peers:
+            jamspell = jamspell_peers(jamspell_text, *JAMSPELL_PENALTIES)
+            beside_peers(trees, ours, word_list_peers() + jamspell)
+        else:
+            tree_by_tree(trees, ours)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main()

@@ -41,6 +41,17 @@ def process(
     return min(runs)[0], max(megabytes for _, megabytes in runs)
 
 
+def printed(*command: str | Path, repeats: int = 3) -> tuple[str, float]:
+    """Return what a command prints, and its best wall time in seconds."""
+    outputs = []
+
+    def run() -> None:
+        outputs.append(subprocess.run(command, capture_output=True, check=True).stdout.decode())
+
+    seconds = best_seconds(run, repeats)
+    return outputs[-1], seconds
+
+
 def heading(*columns: str) -> None:
     print()
     row(*columns)

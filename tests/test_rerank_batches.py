@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from lmapps import NgramModel, Reranker
-from lmapps.apps.rerank import repeats, runs
+from lmapps.apps.rerank.encoding import repeats, runs
+from lmapps.apps.rerank.encoding.matching import Matcher
+from lmapps.apps.rerank.encoding.ngrams import ngrams_of
+from lmapps.apps.rerank.encoding.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.lists import NBest
-from lmapps.apps.rerank.matching import Matcher
-from lmapps.apps.rerank.ngrams import ngrams_of
-from lmapps.apps.rerank.runs import Memory, Rows, Runs
 from lmapps.metrics.word_errors import spoken_words
 from tests.conftest import zipf_lines
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmapps.apps.rerank.encoding.runs import Runs
 from lmapps.apps.rerank.evidence import Evidence
-from lmapps.apps.rerank.runs import Runs
 from lmapps.metrics.bootstrap import Interval, ratio_interval
 from lmapps.metrics.word_errors import word_errors
 from lmapps.support.arrays import Floats, Ints

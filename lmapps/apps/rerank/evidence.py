@@ -7,11 +7,11 @@ from operator import iadd
 
 import numpy as np
 
+from lmapps.apps.rerank.encoding.matching import Matcher
+from lmapps.apps.rerank.encoding.ngrams import ngrams_of
+from lmapps.apps.rerank.encoding.repeats import stream_log_probs
+from lmapps.apps.rerank.encoding.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.lists import NBest
-from lmapps.apps.rerank.matching import Matcher
-from lmapps.apps.rerank.ngrams import ngrams_of
-from lmapps.apps.rerank.repeats import stream_log_probs
-from lmapps.apps.rerank.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.weights import Weights
 from lmapps.metrics.word_errors import word_errors
 from lmapps.support.arrays import (

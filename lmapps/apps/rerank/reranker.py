@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lmapps.apps.rerank.encoding.matching import Matcher
+from lmapps.apps.rerank.encoding.runs import Memory
 from lmapps.apps.rerank.errors import Errors
 from lmapps.apps.rerank.evidence import Evidence, total_of
 from lmapps.apps.rerank.lists import Fields, NBest, batches, checked_list
-from lmapps.apps.rerank.matching import Matcher
-from lmapps.apps.rerank.runs import Memory
 from lmapps.apps.rerank.weights import Weights
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load

@@ -12,10 +12,10 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
+from lmapps.apps.rerank.encoding.ngrams import ngrams_of
 from lmapps.apps.rerank.errors import Errors, Report
 from lmapps.apps.rerank.evidence import Evidence
 from lmapps.apps.rerank.lists import NBest
-from lmapps.apps.rerank.ngrams import ngrams_of
 from lmapps.apps.rerank.weights import Weights
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.support.errors import InputError

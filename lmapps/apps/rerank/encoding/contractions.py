@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from lmapps.apps.rerank.runs import Rows, Runs
+from lmapps.apps.rerank.encoding.runs import Rows, Runs
 from lmapps.lm.scorer import Scorer
 from lmapps.support.arrays import Floats, Ints
 from lmapps.text.vocabulary import START, UNKNOWN

@@ -8,8 +8,8 @@ from itertools import compress, count
 import numpy as np
 import regex
 
-from lmapps.apps.rerank.contractions import Contractions
-from lmapps.apps.rerank.runs import Rows, Runs
+from lmapps.apps.rerank.encoding.contractions import Contractions
+from lmapps.apps.rerank.encoding.runs import Rows, Runs
 from lmapps.lm.scorer import Scorer
 from lmapps.support.arrays import Ints, offsets, ranges
 from lmapps.text.fields import split_fields

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmapps.apps.rerank.runs import Rows, Runs
+from lmapps.apps.rerank.encoding.runs import Rows, Runs
 from lmapps.support.arrays import offsets, ranges
 from lmapps.text.vocabulary import END, NO_WORD, START
 

@@ -16,7 +16,7 @@ from lmapps import LanguageModelClassifier
 from lmapps.metrics.calibration import calibration_error
 
 RIVALS = {
-    "20ng": ("word SVM", "fastText, tutorial"),
+    "20ng": ("word SVM", "fastText, single words, 100 epochs"),
     "banking77": ("character SVM", "fastText, subwords"),
     "langid": ("character naive Bayes", "fastText, subwords"),
     "sst2": ("character SVM", "fastText, tutorial"),

@@ -54,7 +54,7 @@ class Bench(NamedTuple):
     data: Path
     prose: Sequence[Path]
     tools: Path
-    jamspell_text: Path | None
+    jamspell_texts: Sequence[Path]
     ewt: float | None
     repeats: int
     scratch: Path
@@ -78,7 +78,7 @@ class Bench(NamedTuple):
     def dense(self) -> Iterator[Line]:
         sets = labelled_sets(self.data / "spelling", self.scratch)
         for name, kind in (("ewt", "web text"), ("jfleg", "learners' essays")):
-            each, peer = sets[name], sets[name].ranked_peers(self.jamspell_text)[0]
+            each, peer = sets[name], sets[name].ranked_peers(self.jamspell_texts)[0]
             corrected, seconds = printed(*LMAPPS, "spellfix", each.path, repeats=self.repeats)
             # The judge was fitted on ewt, so only the recipe's cross-validation can score it.
             ours = self.ewt if name == "ewt" else each.scores_of(corrected)["F0.5"]

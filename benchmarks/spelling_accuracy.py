@@ -5,6 +5,7 @@ The judge was fitted on ewt, peps and part of clean, so only the peers are score
 """
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -51,10 +52,10 @@ class Labelled:
                 lines[each.line - 1] = line[: each.column] + each.suggestions[0] + line[end:]
         return "\n".join(lines)
 
-    def ranked_peers(self, jamspell_text: Path | None) -> list[Peer]:
+    def ranked_peers(self, jamspell_texts: Sequence[Path]) -> list[Peer]:
         # Clean text takes the penalties of ewt, whose errors are the sparsest.
         penalties = JAMSPELL_PENALTIES.get(self.path.stem, JAMSPELL_PENALTIES["ewt"])
-        jamspell = jamspell_peers(jamspell_text, *penalties)
+        jamspell = jamspell_peers(jamspell_texts, *penalties)
 
         def merit(peer: Peer) -> float:
             figures = self.scores_of(self.corrected_by(peer))
@@ -92,10 +93,10 @@ def show_ours(sets: dict[str, Labelled]) -> None:
     show_calibration(*np.array(outcomes).T)
 
 
-def show_peers(sets: dict[str, Labelled], jamspell_text: Path | None) -> None:
+def show_peers(sets: dict[str, Labelled], jamspell_texts: Sequence[Path]) -> None:
     heading("Set", "Peer", "Settings", *FIGURES)
     for name, each in sets.items():
-        for peer in each.ranked_peers(jamspell_text):
+        for peer in each.ranked_peers(jamspell_texts):
             row(name, peer.name, peer, *cells(each.scores_of(each.corrected_by(peer))))
 
 
@@ -103,11 +104,11 @@ def show_peers(sets: dict[str, Labelled], jamspell_text: Path | None) -> None:
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--peers", is_flag=True, help="Score the peers instead.")
 @jamspell_option
-def main(folder: Path, peers: bool, jamspell_text: Path | None) -> None:
+def main(folder: Path, peers: bool, jamspell_texts: Sequence[Path]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sets = labelled_sets(folder, Path(scratch))
         if peers:
-            show_peers(sets, jamspell_text)
+            show_peers(sets, jamspell_texts)
         else:
             show_ours(sets)
 

@@ -184,11 +184,11 @@ def tree_by_tree(trees: Sequence[Tree], ours: Sequence[set[Fix]]) -> None:
 @click.argument("folder", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--peers", is_flag=True, help="Compare accuracy with the peers instead.")
 @jamspell_option
-def main(folder: Path, peers: bool, jamspell_text: Path | None) -> None:
+def main(folder: Path, peers: bool, jamspell_texts: Sequence[Path]) -> None:
     with copies(folder) as trees:
         ours = [tree.found_by_lmapps() for tree in trees]
         if peers:
-            jamspell = jamspell_peers(jamspell_text, *JAMSPELL_PENALTIES)
+            jamspell = jamspell_peers(jamspell_texts, *JAMSPELL_PENALTIES)
             beside_peers(trees, ours, word_list_peers() + jamspell)
         else:
             tree_by_tree(trees, ours)

@@ -79,17 +79,22 @@ def word_list_peers() -> list[Peer]:
 
 jamspell_option = click.option(
     "--jamspell-text",
+    "jamspell_texts",
+    multiple=True,
     type=click.Path(exists=True, resolve_path=True, path_type=Path),
-    help="JamSpell is trained on this, once. Without it, JamSpell is left out.",
+    help="JamSpell is trained on this, once. Repeatable. Without it, JamSpell is left out.",
 )
 
 
-def jamspell_peers(text: Path | None, known: float, unknown: float) -> list[Peer]:
+def jamspell_peers(texts: Sequence[Path], known: float, unknown: float) -> list[Peer]:
     """The penalties are for replacing a word that the model knows, and one that it does not."""
-    if not text:
-        return []
-    command = *JAMSPELL, text, str(known), str(unknown)
-    return _with_filters(Peer("JamSpell", f"penalties {known} and {unknown}", command))
+    penalties, setting = (str(known), str(unknown)), f"penalties {known} and {unknown}"
+    return _with_filters(
+        *(
+            Peer("JamSpell", f"{text.name}; {setting}", (*JAMSPELL, text, *penalties))
+            for text in texts
+        )
+    )
 
 
 def best_of_each(peers: Sequence[Peer], merit: Callable[[Peer], float]) -> list[Peer]:

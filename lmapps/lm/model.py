@@ -12,14 +12,7 @@ from lmapps.lm.base import checked_ids
 from lmapps.lm.builtin import english_archive
 from lmapps.lm.store.lookup import score_line, score_lines, score_tokens
 from lmapps.lm.store.table import MODEL_KIND, NgramTable
-from lmapps.lm.stored import (
-    Format,
-    SavedSettings,
-    StoredModel,
-    format_of,
-    is_arpa_name,
-    vocabulary_in,
-)
+from lmapps.lm.stored import Format, SavedSettings, StoredModel, format_of, is_arpa_name
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError
@@ -114,7 +107,7 @@ class NgramModel(StoredModel):
     def _restored(cls, archive: Archive) -> Self:
         settings, words = archive.settings_as(SavedSettings), int(archive.arrays["bounds"][1])
         with ThreadPoolExecutor(1) as pool:  # the two take about as long
-            indexing = pool.submit(vocabulary_in, archive)
+            indexing = pool.submit(Vocabulary.from_array, archive.arrays["vocabulary"])
             table = NgramTable.from_arrays(archive.arrays, words)
         if len(vocabulary := indexing.result()) != words:
             raise ValueError("vocabulary")

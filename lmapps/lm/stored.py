@@ -10,12 +10,11 @@ import msgspec
 
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH
-from lmapps.support.archive import MAGIC, SIGNS_OF_DAMAGE, Archive, Origin, damaged
+from lmapps.support.archive import MAGIC, Archive, Origin, checking
 from lmapps.support.arrays import Array
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.text.tokenizers import Tokenizer
-from lmapps.text.vocabulary import Vocabulary
 
 
 class Format(Enum):
@@ -100,10 +99,8 @@ class StoredModel(LanguageModel):
 
     @classmethod
     def from_archive(cls, archive: Archive, path: PathLike = "the model") -> Self:
-        try:
+        with checking(path):
             model = cls._restored(archive)
-        except SIGNS_OF_DAMAGE as error:
-            raise damaged(path) from error
         model.origin = archive.origin
         return model
 
@@ -120,10 +117,6 @@ class StoredModel(LanguageModel):
         name, normalize = self.tokenizer.name, self.tokenizer.normalize
         settings = SavedSettings(self.smoothing, name, normalize, self.sentence_markers)
         return msgspec.structs.asdict(settings)
-
-
-def vocabulary_in(archive: Archive) -> Vocabulary:
-    return Vocabulary.from_bytes(archive.arrays["vocabulary"].tobytes())
 
 
 def is_arpa_name(path: PathLike) -> bool:

@@ -11,8 +11,8 @@ import lzma
 import math
 import mmap
 import struct
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -35,7 +35,8 @@ _ALIGNMENT = 64
 _CHECKSUM_BLOCK = 1 << 24  # blocks let threads share the work
 _LONGEST_HEADER = _MOST_UNPACKED = 1 << 28  # bytes; only our own small files are compressed
 
-SIGNS_OF_DAMAGE = (
+# What reading a file's header, settings and arrays may raise if they are not what was saved.
+_SIGNS_OF_DAMAGE = (
     ValueError,
     LookupError,
     TypeError,
@@ -43,8 +44,9 @@ SIGNS_OF_DAMAGE = (
     ArithmeticError,
     RecursionError,
     msgspec.ValidationError,
+    lzma.LZMAError,
+    struct.error,
 )
-"""What reading a file's settings and arrays may raise if they are not what was saved."""
 
 
 Settings = TypeVar("Settings")
@@ -125,7 +127,7 @@ class Archive:
                     release(block)
 
     def settings_as(self, kind: type[Settings]) -> Settings:
-        """Return the settings as a `msgspec.Struct`, or raise one of `SIGNS_OF_DAMAGE`."""
+        """Return the settings as a `msgspec.Struct`, or raise what `checking` expects."""
         return msgspec.convert(self.settings, kind, strict=False)
 
     def numbered(self, number: int) -> dict[str, Array]:
@@ -141,7 +143,7 @@ class Archive:
             raise InputError(f"{path}: expected a saved {kind}, but this is a {header.kind}")
         with Path(path).open("rb") as file:
             contents = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        try:
+        with checking(path):
             payloads = []
             for entry in header.arrays:
                 start = at + -at % _ALIGNMENT
@@ -159,8 +161,6 @@ class Archive:
             }
             inputs.note(path)
             return cls(kind, header.settings, arrays, Origin.of(path, header))
-        except (*SIGNS_OF_DAMAGE, lzma.LZMAError) as error:
-            raise damaged(path) from error
 
 
 def numbered_arrays(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
@@ -168,8 +168,14 @@ def numbered_arrays(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
     return {f"{n}/{name}": array for n, part in enumerate(parts) for name, array in part.items()}
 
 
-def damaged(path: PathLike) -> InputError:
-    return InputError(f"{path}: the file is damaged or cut short; restore it or make it again")
+@contextmanager
+def checking(path: PathLike) -> Iterator[None]:
+    """Report anything that is amiss with a file's contents as damage to it."""
+    try:
+        yield
+    except _SIGNS_OF_DAMAGE as error:
+        problem = "the file is damaged or cut short; restore it or make it again"
+        raise InputError(f"{path}: {problem}") from error
 
 
 def read_header(path: PathLike) -> tuple[Header, int]:
@@ -178,7 +184,7 @@ def read_header(path: PathLike) -> tuple[Header, int]:
         prefix = file.read(_PREFIX.size)
         if not prefix.startswith(MAGIC):
             raise InputError(f"{path}: not a file saved by lmapps")
-        try:
+        with checking(path):
             _, length, expected = _PREFIX.unpack(prefix)
             text = file.read(min(length, _LONGEST_HEADER, Path(path).stat().st_size))
             if checksum(text) != expected:
@@ -186,8 +192,6 @@ def read_header(path: PathLike) -> tuple[Header, int]:
             fields = json.loads(text)
             if (version := msgspec.convert(fields, _Versioned).version) <= VERSION:
                 return msgspec.convert(fields, Header), _PREFIX.size + length
-        except (*SIGNS_OF_DAMAGE, struct.error) as error:
-            raise damaged(path) from error
     raise InputError(f"{path}: saved in format {version}; upgrade lmapps to read it")
 
 

@@ -71,9 +71,13 @@ class Vocabulary:
         vocabulary._insert(spelling, starts.take(words), ends.take(words))
         return vocabulary
 
+    @classmethod
+    def from_array(cls, spelling: Ints) -> "Vocabulary":
+        """Undo `as_array`."""
+        return cls.from_bytes(spelling.tobytes())
+
     def subset(self, is_kept: Flags) -> "Vocabulary":
-        kept = self.as_array()[np.repeat(is_kept, np.diff(self.offsets))]
-        return Vocabulary.from_bytes(kept.tobytes())
+        return Vocabulary.from_array(self.as_array()[np.repeat(is_kept, np.diff(self.offsets))])
 
     def __bytes__(self) -> bytes:
         return bytes(self.spelled())

@@ -10,9 +10,9 @@ from lmapps.apps.classify.ensemble import TERMS, Ensemble, View
 from lmapps.apps.classify.linear import Linear
 from lmapps.apps.classify.reading import Reading
 from lmapps.lm.classes.table import Background, ClassTable
-from lmapps.lm.combine.interpolation import MODEL_KINDS, Part
+from lmapps.lm.combine.interpolation import Part, SavedPart
 from lmapps.lm.stored import StoredModel
-from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive, damaged, numbered_arrays
+from lmapps.support.archive import Archive, checking, numbered_arrays
 from lmapps.support.arrays import Array, checked_numbers
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -22,11 +22,9 @@ from lmapps.text.vocabulary import Vocabulary
 KIND = "classifier"
 
 
-class _Background(msgspec.Struct):
+class _Background(SavedPart):
     """The word view's. Its arrays are numbered after those of the views."""
 
-    kind: str
-    settings: dict[str, Any]
     weight: Annotated[float, msgspec.Meta(ge=0, lt=1)]
 
 
@@ -65,7 +63,7 @@ def _arrays_of(view: View) -> dict[str, Array]:
 def load(path: PathLike, known: Set[str]) -> tuple[Ensemble, list[Any], dict[str, Any]]:
     """Return the ensemble, the classes and the parameters, whose names must be `known`."""
     archive = Archive.open(path, KIND)
-    try:
+    with checking(path):
         settings = archive.settings_as(_Settings)
         classes, parameters = settings.classes, settings.parameters
         if len(set(classes)) < len(classes) or parameters.keys() - known:
@@ -73,8 +71,6 @@ def load(path: PathLike, known: Set[str]) -> tuple[Ensemble, list[Any], dict[str
         views = [_view(archive, settings, number) for number in range(len(settings.readings))]
         weights = checked_numbers(archive.arrays["weights"], len(views), TERMS)
         intercepts = checked_numbers(archive.arrays["intercepts"], len(classes))
-    except SIGNS_OF_DAMAGE as error:
-        raise damaged(path) from error
     if background := views[0].models.background:
         parameters["background"] = background.part.model
     return Ensemble(views, weights, intercepts), classes, parameters
@@ -83,10 +79,9 @@ def load(path: PathLike, known: Set[str]) -> tuple[Ensemble, list[Any], dict[str
 def _view(archive: Archive, settings: _Settings, number: int) -> View:
     arrays, reading = archive.numbered(number), settings.readings[number]
     Tokenizer.named(reading.tokenizer.name, reading.tokenizer.normalize)  # to check those names
-    vocabulary, background = Vocabulary.from_bytes(arrays["vocabulary"].tobytes()), None
+    vocabulary, background = Vocabulary.from_array(arrays["vocabulary"]), None
     if number == 0 and (saved := settings.background):
-        inner = Archive(saved.kind, saved.settings, archive.numbered(len(settings.readings)))
-        model = MODEL_KINDS[saved.kind].from_archive(inner)
+        model = saved.restored(archive.numbered(len(settings.readings)))
         background = Background(Part(model, vocabulary), saved.weight)
     models = ClassTable.from_arrays(arrays, len(vocabulary), reading.sentence_markers, background)
     if models.classes != len(settings.classes):

@@ -55,7 +55,7 @@ def blank_vectors(weights: Mapping[str, Any], inputs: Any) -> Any:
 class Cloze:
     def __init__(self, path: PathLike) -> None:
         self.weights = dict(Archive.open(path, KIND).arrays)
-        self.vocabulary = Vocabulary.from_bytes(self.weights.pop("vocabulary").tobytes())
+        self.vocabulary = Vocabulary.from_array(self.weights.pop("vocabulary"))
 
     def encode(self, words: Sequence[str]) -> Ints:
         """Return a row for each word: its id and its ending."""

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from lmapps.english import FOLDER
-from lmapps.support.archive import Archive, damaged
-from lmapps.support.arrays import Floats, Ints, read_only, run_starts
+from lmapps.support.archive import Archive, checking
+from lmapps.support.arrays import Floats, Ints, checked, read_only, run_starts
 from lmapps.support.output import PathLike
 
 KIND = "spelling channel"
@@ -87,18 +87,16 @@ class Channel:
         if path in BUILT_IN:
             return built_in_channel(path)
         archive = Archive.open(path, KIND)
-        arrays = archive.arrays
-        types = {name: (array.dtype, array.shape[1:]) for name, array in arrays.items()}
-        rows = (np.dtype(np.int32), (LONGEST,))
-        expected = {"typed": rows, "meant": rows, "costs": (np.dtype(np.float32), ())}
-        if types != expected or len(set(map(len, arrays.values()))) > 1:
-            raise damaged(path)
-        codes = np.append(arrays["typed"], arrays["meant"]).view(np.uint32)
-        if not (
-            (np.abs(arrays["costs"]) < _HIGHEST_COST).all() and (codes <= sys.maxunicode).all()
-        ):
-            raise damaged(path)
-        return cls(**arrays, is_for_scans=bool(archive.settings.get("is_for_scans")))
+        with checking(path):
+            channel = cls(**archive.arrays, is_for_scans=bool(archive.settings.get("is_for_scans")))
+            costs = checked(channel.costs, "f4")
+            if not (np.abs(costs) < _HIGHEST_COST).all():
+                raise ValueError("costs")
+            for codes in (channel.typed, channel.meant):
+                is_shaped = codes.dtype == "i4" and codes.shape == (len(costs), LONGEST)
+                if not is_shaped or (codes.view(np.uint32) > sys.maxunicode).any():
+                    raise ValueError("rules")
+        return channel
 
     def save(self, path: PathLike) -> None:
         arrays = {"typed": self.typed, "meant": self.meant, "costs": self.costs}

@@ -36,14 +36,19 @@ class Part:
         return own[self.own_ids[:-1]] * self.shares[:-1]
 
 
-class _SavedPart(msgspec.Struct):
+class SavedPart(msgspec.Struct):
+    """A model within another's file."""
+
     kind: str
     settings: dict[str, Any]
+
+    def restored(self, arrays: Mapping[str, Array]) -> StoredModel:
+        return MODEL_KINDS[self.kind].from_archive(Archive(self.kind, self.settings, arrays))
 
 
 class _Saved(SavedSettings):
     weights: list[float]
-    parts: list[_SavedPart]
+    parts: list[SavedPart]
 
 
 class Interpolation(StoredModel):
@@ -93,10 +98,8 @@ class Interpolation(StoredModel):
 
     @classmethod
     def _restored(cls, archive: Archive) -> Self:
-        saved, models = archive.settings_as(_Saved), []
-        for number, part in enumerate(saved.parts):
-            inner = Archive(part.kind, part.settings, archive.numbered(number))
-            models.append(MODEL_KINDS[part.kind].from_archive(inner))
+        saved = archive.settings_as(_Saved)
+        models = [part.restored(archive.numbered(n)) for n, part in enumerate(saved.parts)]
         return cls(models, saved.weights)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lmapps.lm.base import checked_ids
 from lmapps.lm.neural.network import Shape, choices, features, logits, ngrams_of
 from lmapps.lm.sampling import most_probable
-from lmapps.lm.stored import SavedSettings, StoredModel, vocabulary_in
+from lmapps.lm.stored import SavedSettings, StoredModel
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints, distinct_rows
 from lmapps.support.errors import InputError
@@ -124,7 +124,8 @@ class NeuralModel(StoredModel):
 
     @classmethod
     def _restored(cls, archive: Archive) -> Self:
-        saved, vocabulary = archive.settings_as(_Saved), vocabulary_in(archive)
+        saved = archive.settings_as(_Saved)
+        vocabulary = Vocabulary.from_array(archive.arrays["vocabulary"])
         if (shape := saved.shape).words != len(vocabulary):
             raise ValueError("vocabulary")
         weights = {name: archive.arrays[name] for name in shape.weights}

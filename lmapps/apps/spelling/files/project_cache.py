@@ -15,7 +15,7 @@ from lmapps.apps import spelling
 from lmapps.apps.spelling.files.project import Member
 from lmapps.correct.judge.usage import Wording
 from lmapps.support import inputs
-from lmapps.support.archive import SIGNS_OF_DAMAGE, Archive
+from lmapps.support.archive import Archive, checking
 from lmapps.support.arrays import checked, offsets
 from lmapps.support.errors import InputError
 from lmapps.support.progress import track
@@ -34,8 +34,9 @@ def wordings(
     """Return the members' wordings, reading only the files that have changed."""
     path = user_cache_path("lmapps") / "projects" / xxh3_64_hexdigest(os.fsencode(name))
     try:
-        vocabulary, kept = _load(path)
-    except (OSError, InputError, *SIGNS_OF_DAMAGE):  # absent, damaged or outdated
+        with checking(path):
+            vocabulary, kept = _load(path)
+    except (OSError, InputError):  # absent, damaged or outdated
         vocabulary, kept = Vocabulary(), {}
     stale = [file for file, member in members.items() if kept.get(file, (None,))[0] != member]
     is_changed = bool(stale) or len(kept) != len(members)
@@ -56,17 +57,13 @@ def _readers() -> list[int]:
 
 def _load(path: Path) -> tuple[Vocabulary, _Kept]:
     archive = Archive.open(path, KIND)
-    vocabulary = Vocabulary.from_bytes(archive.arrays["vocabulary"].tobytes())
+    vocabulary = Vocabulary.from_array(archive.arrays["vocabulary"])
     ids, edges = checked(archive.arrays["ids"], "i4").copy(), archive.arrays["edges"].tolist()
     if archive.settings["readers"] != _readers() or (ids.view(np.uint32) >= len(vocabulary)).any():
         raise ValueError("outdated")
     parts = (ids[start:end] for start, end in pairwise(edges))
-    return vocabulary, {
-        file: (Member(*member), Wording(sentences, identifiers))
-        for (file, member), sentences, identifiers in zip(
-            archive.settings["members"].items(), parts, parts, strict=True
-        )
-    }
+    files = zip(archive.settings["members"].items(), map(Wording, parts, parts), strict=True)
+    return vocabulary, {file: (Member(*member), wording) for (file, member), wording in files}
 
 
 def _save(path: Path, vocabulary: Vocabulary, kept: _Kept) -> None:

@@ -15,6 +15,15 @@ class Alternative(NamedTuple):
     confidence: float
 
 
+class Edit(NamedTuple):
+    """Replace `text[start:end]`."""
+
+    start: int
+    end: int
+    replacement: str
+    confidence: float
+
+
 class Verdict(NamedTuple):
     """Readings of a passage's `text[start:end]`, likeliest first."""
 

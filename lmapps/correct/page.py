@@ -4,11 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from lmapps.correct.correction import Edit
 from lmapps.correct.view import overwrite
 from lmapps.support.arrays import Array, offsets
 from lmapps.text.hyphenation import HYPHENS
@@ -27,13 +27,6 @@ CHOICES = np.dtype(
 )
 Choices = Array
 """A record of CHOICES for each character of a text."""
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    replacement: str
-    confidence: float
 
 
 class Page:
@@ -68,9 +61,7 @@ class Page:
         shares, words = (share for edit in edits for share in self._by_word(edit)), {}
         for number, group in groupby(shares, lambda share: share[0]):
             own = [edit for _, edit in group]
-            text = overwrite(
-                self.words[number].text, ((e.start, e.end, e.replacement) for e in own)
-            )
+            text = overwrite(self.words[number].text, (edit[:3] for edit in own))
             words[number] = text, min(edit.confidence for edit in own)
         return words
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmapps.correct.view import FILLER, Span
 from lmapps.support.arrays import Flags, Ints
-from lmapps.text.vocabulary import Vocabulary, to_bytes
+from lmapps.text.vocabulary import UNKNOWN, Vocabulary, to_bytes
 from lmapps.text.words import find_words, spell_out
 
 LONGEST_WORD = 28
@@ -66,16 +66,14 @@ class Passage:
         self.gaps: Ints = np.append(Gap.SPACE, marks)
         """Before each word, and after the last."""
         self.gaps[np.append(self.opens_sentence, True)] |= Gap.SENTENCE
-        self.may_join: Flags = (self.starts[1:] == self.ends[:-1] + 1) & (
-            words.codes[self.ends[:-1]] == ord(" ")
-        )
+        has_space_after = words.codes[self.ends[:-1]] == ord(" ")
+        self.may_join: Flags = has_space_after & (self.starts[1:] == self.ends[:-1] + 1)
 
         lengths = self.ends - self.starts
         is_capital = np.strings.isupper(words.codes.view("U1"))
         capitals = np.add.reduceat(is_capital, edges, dtype=np.int32)[::2]
-        is_all_capitals = ~np.logical_or.reduceat(
-            np.strings.islower(words.codes.view("U1")), edges
-        )[::2]
+        is_small = np.strings.islower(words.codes.view("U1"))
+        is_all_capitals = ~np.logical_or.reduceat(is_small, edges)[::2]
         self.cases: Ints = np.where(is_all_capitals, Case.UPPER, Case.MIXED)
         self.cases[(capitals == 1) & is_capital[self.starts]] = Case.CAPITAL
         self.cases[capitals == 0] = Case.LOWER
@@ -94,6 +92,12 @@ class Passage:
 
     def _settle(self, codes: Ints, edges: Ints, capitals: Ints) -> None:
         """Let another kind of text revise `cases` and `may_join`."""
+
+    def ids_in(self, vocabulary: Vocabulary) -> Ints:
+        return vocabulary.ids_of(self.types, missing=UNKNOWN)[self.type_ids]
+
+    def written_at(self, place: int) -> str:
+        return self.view[self.starts[place] : self.ends[place]]
 
     def words_in(self, start: int, end: int) -> slice:
         """Return the places of the words that overlap `view[start:end]`."""

@@ -34,20 +34,19 @@ class Writer:
         candidates = self.shortlist.candidates
         position, words = candidates.positions[candidate], candidates.words[candidate].tolist()
         text = " ".join(self._as_listed(word) for word in words if word != NO_WORD)
-        apostrophe = next((mark for mark in "’'" if mark in self._typed(position)), self.apostrophe)
+        typed = self.passage.written_at(position)
+        apostrophe = next((mark for mark in "’'" if mark in typed), self.apostrophe)
         return self._in_case_of(position, text).replace("'", apostrophe)
 
     def _end_of(self, last: int, replacement: str) -> int:
         """Return where the fix ends. It takes in an apostrophe that was typed late: *wasnt'*."""
         passage, end = self.passage, int(self.passage.ends[last])
-        is_gained = _APOSTROPHE.search(replacement) and not _APOSTROPHE.search(self._typed(last))
+        typed = passage.written_at(last)
+        is_gained = _APOSTROPHE.search(replacement) and not _APOSTROPHE.search(typed)
         if not (is_gained and _APOSTROPHE.match(passage.view, end)):
             return end
         marks = _QUOTATION_MARK.findall(passage.view, max(end - _LONGEST_QUOTATION, 0), end)
         return end + (not marks or not marks[-1])
-
-    def _typed(self, position: int) -> str:
-        return self.passage.view[self.passage.starts[position] : self.passage.ends[position]]
 
     def _as_listed(self, word: int) -> str:
         lexicon = self.language.lexicon
@@ -56,7 +55,7 @@ class Writer:
         return text.capitalize() if is_proper else text
 
     def _in_case_of(self, position: int, text: str) -> str:
-        passage, typed = self.passage, self._typed(position)
+        passage, typed = self.passage, self.passage.written_at(position)
         case = passage.cases[position]
         if case == Case.UPPER or (typed.isupper() and passage.is_shouted[position]):
             return text.upper()

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from lmapps.correct.page import Edit, Page
+from lmapps.correct.correction import Edit
+from lmapps.correct.page import Page
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.language import Language
 from lmapps.correct.scans.profile import Scanned

@@ -7,7 +7,7 @@ import numpy as np
 from lmapps.correct.passage import Passage
 from lmapps.correct.propose.candidates import Candidates
 from lmapps.correct.propose.language import Language
-from lmapps.correct.propose.lexicon import ZIPF_STEP
+from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon
 from lmapps.decode.lattice import Arcs, best_paths, sequence_scores
 from lmapps.lm.scorer import LOG_PROB_FLOOR
 from lmapps.support.arrays import Floats, Ints, ranges
@@ -71,9 +71,7 @@ class Context:
         )
 
     def fit(self, candidates: Candidates) -> Fit:
-        return self._fit(
-            candidates, self._model_words(candidates), self._extras(candidates.words).sum(axis=1)
-        )
+        return self._fit(candidates, self._model_words(candidates), self._extras_of(candidates))
 
     def typed_fit_as_settled(self, candidates: Candidates) -> Fit:
         places = self.places[candidates.positions, None] + np.arange(2)
@@ -98,9 +96,7 @@ class Context:
             np.append(starts[usable], kept),
             np.append(ends[usable], kept + 1),
             np.vstack([words[usable], as_typed]),
-            np.append(
-                (self._extras(candidates.words).sum(axis=1) - costs)[usable], self.extras[kept]
-            ),
+            np.append((self._extras_of(candidates) - costs)[usable], self.extras[kept]),
         )
         contexts = self.ids[firsts[:, None] + np.arange(-self.reach, 0)]
         path = best_paths(self.model, arcs, firsts, lasts, contexts, beam=4)
@@ -133,18 +129,24 @@ class Context:
         return Fit(own, scores[:, reach + 2 :].sum(axis=1))
 
     def _model_words(self, candidates: Candidates) -> Ints:
-        return np.where(
-            candidates.words == NO_WORD,
-            np.int32(NO_WORD),
-            self.language.model_ids[candidates.words],
-        )
+        words = candidates.words
+        return np.where(words == NO_WORD, np.int32(NO_WORD), self.language.model_ids[words])
+
+    def _extras_of(self, candidates: Candidates) -> Floats:
+        totals: Floats = self._extras(candidates.words).sum(axis=1)
+        return totals
 
     def _extras(self, words: Ints) -> Floats:
         """Give a word that the model lacks its own frequency in place of that of `<unk>`."""
         is_lacking = (self.language.model_ids[words] == UNKNOWN) & (words != NO_WORD)
-        frequencies = self.language.lexicon.frequencies[words]
-        log_probs = np.where(frequencies > 0, frequencies * ZIPF_STEP - 9, UNSEEN_LOG_PROB)
+        log_probs = log_frequencies(self.language.lexicon, words)
         return np.where(is_lacking, log_probs - self.unknown_log_prob, 0)
+
+
+def log_frequencies(lexicon: Lexicon, words: Ints) -> Floats:
+    """Return each word's log10 probability in text of any kind."""
+    steps = lexicon.frequencies[words]
+    return np.where(steps > 0, ZIPF_STEP * steps - 9, UNSEEN_LOG_PROB)
 
 
 def as_seen(ids: Ints, starts: Ints, ends: Ints, words: Ints) -> tuple[Ints, Ints]:

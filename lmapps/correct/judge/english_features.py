@@ -90,8 +90,8 @@ def _from_cloze(shortlist: Shortlist, lexicon: Lexicon, general: Features) -> Fe
 
 def _jargon(shortlist: Shortlist, lexicon: Lexicon) -> Floats:
     """Rate each word by how much more the model, which has read manuals, expects it."""
-    model, passage = english(), shortlist.passage
-    ids = model.vocabulary.ids_of(passage.types, missing=UNKNOWN)[passage.type_ids]
+    model = english()
+    ids = shortlist.passage.ids_in(model.vocabulary)
     excess = 9 + model.table.log_probs[ids] - ZIPF_STEP * lexicon.frequencies[shortlist.words]
     rated: Floats = excess.clip(0, 1) * shortlist.is_listed * (ids != UNKNOWN)
     return rated

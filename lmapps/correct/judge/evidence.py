@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.correct.judge.context import UNSEEN_LOG_PROB, Fit
+from lmapps.correct.judge.context import Fit, log_frequencies
 from lmapps.correct.judge.features import Features, lead
 from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.judge.usage import ORDER, Usage
 from lmapps.correct.propose.language import Language
-from lmapps.correct.propose.lexicon import ZIPF_STEP, Partner, Trait
+from lmapps.correct.propose.lexicon import Partner, Trait
 from lmapps.correct.propose.misspellings import are_known
 from lmapps.support.arrays import Flags, Floats, Ints, exp10
 from lmapps.text.vocabulary import END, NO_WORD, SPECIAL_WORDS, START, UNKNOWN
@@ -75,12 +75,8 @@ class Evidence:
         self._words = words[self._by_word]
 
     def features(self, shortlist: Shortlist, general: Features) -> Features:
-        passage, candidates, lexicon = (
-            shortlist.passage,
-            shortlist.candidates,
-            self.language.lexicon,
-        )
-        own_ids = self.usage.vocabulary.ids_of(passage.types, missing=UNKNOWN)[passage.type_ids]
+        passage, candidates = shortlist.passage, shortlist.candidates
+        lexicon, own_ids = self.language.lexicon, passage.ids_in(self.usage.vocabulary)
         # Each word has an id in the project and one in the lexicon. Sentences stand well apart.
         places = np.arange(len(passage)) + 2 * _REACH * passage.sentences + _REACH
         stream = np.full((places[-1] + _REACH + 2, 2), NO_WORD, np.int32)
@@ -104,6 +100,7 @@ class Evidence:
         typed_uses = typed.uses * trust
         is_personal = lexicon.traits[candidates.words[:, 0]] & Trait.PERSONAL > 0
         meant_uses = meant.uses + PERSONAL_SETTINGS * is_personal
+        use_ratio = np.log10((meant_uses + 0.5) / (typed_uses + 0.5))
         gain = np.where(trust, meant.fit.total - typed.fit.total, general["gain"])
         mixed = _mixed(shortlist.fit, meant.fit) - _mixed(shortlist.typed_fit, typed.fit)
         odds = np.where(trust, mixed, general["gain"]) - candidates.costs
@@ -113,7 +110,7 @@ class Evidence:
             "meant_keyness": self._keyness(meant_uses, general["zipf"]),
             "typed_uses": typed_uses,
             "meant_uses": meant_uses,
-            "use_ratio": np.log10((meant_uses + 0.5) / (typed_uses + 0.5)),
+            "use_ratio": use_ratio,
             "typed_in_code": typed.in_code * trust,
             "meant_in_code": meant.in_code,
             "typed_pairs": (typed.with_left + typed.with_right) * trust,
@@ -123,7 +120,7 @@ class Evidence:
             "typed_trigrams": typed.in_trigrams * trust,
             "meant_trigrams": meant.in_trigrams,
             "project_gain": gain,
-            "project_gain_beyond_use": gain - np.log10((meant_uses + 0.5) / (typed_uses + 0.5)),
+            "project_gain_beyond_use": gain - use_ratio,
             "mixed_odds": odds,
             "mixed_lead": lead(odds, candidates.positions),
         }
@@ -158,8 +155,7 @@ class Evidence:
             if order < ORDER:
                 successors.append(trie.first_child[rows + 1] - trie.first_child[rows])
 
-        frequencies = self.language.lexicon.frequencies[windows[..., 1]]
-        priors = exp10(np.where(frequencies > 0, ZIPF_STEP * frequencies - 9, UNSEEN_LOG_PROB))
+        priors = exp10(log_frequencies(self.language.lexicon, windows[..., 1]))
         chances = ((counts[0] + _PRIOR_WORDS * priors) / (usage.length + _PRIOR_WORDS))[:, 1:]
         for histories, followers, ngrams in zip(counts, successors, counts[1:], strict=False):
             prior = _PRIOR_PER_SUCCESSOR * np.minimum(followers, histories)[:, :-1] + 1
@@ -167,10 +163,9 @@ class Evidence:
         scores = np.log10(chances) * (ids[:, 1:] != NO_WORD)
 
         each, (_, pairs, trigrams) = np.arange(len(ids)), counts
+        settings = np.maximum(usage.settings[ids[:, last]] - is_counted, 0)
         return _Reading(
-            np.where(
-                is_pair, pairs[:, last], np.maximum(usage.settings[ids[:, last]] - is_counted, 0)
-            ),
+            np.where(is_pair, pairs[:, last], settings),
             usage.in_code[ids[:, last]] * ~is_pair,
             pairs[each, firsts] * (ids[each, firsts - 1] != START),
             pairs[:, last + 1] * (ids[:, last + 1] != END),

@@ -120,7 +120,7 @@ def features(language: Language, view: str, choices: Choices, marks: Marks) -> F
     ranks = _RANKS.take(code_points(view + "\0\0"), mode="clip")
     is_quote, is_curly = (np.isin(ranks, _RANKS[code_points(each)]) for each in ("\"'“”‘’", "“”’"))
     passage = ScannedPassage(view, view)
-    words = np.append(lexicon.vocabulary.ids_of(passage.types, UNKNOWN)[passage.type_ids], UNKNOWN)
+    words = np.append(passage.ids_in(lexicon.vocabulary), UNKNOWN)
     following = passage.ends.searchsorted(at, "right")
     cases, lengths = np.append(passage.cases, -1), np.append(passage.ends - passage.starts, 0)
     return {
@@ -159,7 +159,7 @@ def _scores(language: Language, windows: list[str]) -> Floats:
     text = "\u2029 ".join(numbers)
     scores = np.zeros(len(numbers))
     if len(passage := ScannedPassage(text, text)):
-        words = language.lexicon.vocabulary.ids_of(passage.types, UNKNOWN)[passage.type_ids]
+        words = passage.ids_in(language.lexicon.vocabulary)
         edges = offsets([len(window) + 2 for window in numbers])
         owners = edges.searchsorted(passage.starts[passage.opens_sentence], "right") - 1
         np.add.at(scores, owners, Context(language, passage, words).sentence_scores(passage))

@@ -27,8 +27,8 @@ class ScanWriter(Writer):
         gap = passage.view[passage.ends[first] : passage.starts[first + 1]]
         closing, space, opening = gap.partition(" ")
         if self.shortlist.words[first] == candidates.words[candidate, 0]:
-            return (self._typed(first) + (closing if space else "")).replace(GLUE, "")
-        return (opening.strip() + self._typed(first + 1)).replace(GLUE, "")
+            return (passage.written_at(first) + (closing if space else "")).replace(GLUE, "")
+        return (opening.strip() + passage.written_at(first + 1)).replace(GLUE, "")
 
     def _is_capital_by_accident(self, typed: str, meant: str) -> bool:
         """A scan takes a tall letter for a capital, as in "Hving"."""

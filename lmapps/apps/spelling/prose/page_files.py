@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lmapps.apps.spelling.prose.markup.segments import character_offsets
 from lmapps.apps.spelling.prose.pieces import advance
-from lmapps.correct.correction import Correction, Review
-from lmapps.correct.page import Edit, Page
+from lmapps.correct.correction import Correction, Edit, Review
+from lmapps.correct.page import Page
 from lmapps.support.errors import InputError
 from lmapps.text.files import whole
 from lmapps.text.hyphenation import HYPHENS

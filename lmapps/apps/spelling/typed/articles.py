@@ -6,14 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from lmapps.apps.spelling.typed.surroundings import (
-    Fix,
     gap_before,
     is_amid_english,
     is_listed,
     is_set_off,
     word_at,
-    written_at,
 )
+from lmapps.correct.correction import Edit
 from lmapps.correct.passage import Case, Gap, Passage
 from lmapps.correct.view import FILLER
 
@@ -67,7 +66,7 @@ _GAP_BEFORE = re.compile(rf"[\s(\[—][\"“‘'(\[*_{FILLER}]*$")
 _OPENS_CLAUSE = Gap.SENTENCE | Gap.COLON
 
 
-def wrong_articles(passage: Passage) -> list[Fix]:
+def wrong_articles(passage: Passage) -> list[Edit]:
     a, an = passage.types.ids(["a", "an"])
     places = np.flatnonzero((passage.type_ids[:-1] == a) | (passage.type_ids[:-1] == an))
     initials = passage.types.spelling[passage.types.offsets[passage.type_ids[places + 1]]]
@@ -88,13 +87,13 @@ def wrong_articles(passage: Passage) -> list[Fix]:
     ]
 
 
-def _swapped(passage: Passage, at: int) -> Fix | None:
+def _swapped(passage: Passage, at: int) -> Edit | None:
     if not _is_article(passage, at):
         return None
-    article = written_at(passage, at)
+    article = passage.written_at(at)
     other = article[0] + "n" * (len(article) == 1)
     confidence = BEFORE_A_WORD if passage.cases[at + 1] == Case.LOWER else BEFORE_A_NAME
-    return Fix(passage.starts.item(at), passage.ends.item(at), other, confidence)
+    return Edit(passage.starts.item(at), passage.ends.item(at), other, confidence)
 
 
 @lru_cache(1 << 14)

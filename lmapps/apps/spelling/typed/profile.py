@@ -10,8 +10,7 @@ from lmapps.apps.spelling.typed.foreign import is_abroad
 from lmapps.apps.spelling.typed.meaning import are_barred
 from lmapps.apps.spelling.typed.protect import typed_passage
 from lmapps.apps.spelling.typed.repeats import doubled_words
-from lmapps.apps.spelling.typed.surroundings import Fix
-from lmapps.correct.correction import Alternative, Fault, Verdict
+from lmapps.correct.correction import Alternative, Edit, Fault, Verdict
 from lmapps.correct.judge.features import Features, lead
 from lmapps.correct.judge.shortlist import COMMON_ZIPF, Shortlist
 from lmapps.correct.page import Choices
@@ -24,7 +23,7 @@ from lmapps.support.arrays import Flags, Floats, Ints
 
 SLIP_SURCHARGE, HOMOPHONE_SURCHARGE, SURCHARGE_PER_ZIPF = 2.4, 1.2, 0.75
 NOTORIOUS_CONFIDENCE, _SHORTEST_NOTORIOUS = 0.8, 6
-_RULES: dict[Fault, Callable[[Passage], list[Fix]]] = {
+_RULES: dict[Fault, Callable[[Passage], list[Edit]]] = {
     "repeat": doubled_words,
     "article": wrong_articles,
 }

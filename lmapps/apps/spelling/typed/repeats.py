@@ -5,15 +5,14 @@ import re
 import numpy as np
 
 from lmapps.apps.spelling.typed.surroundings import (
-    Fix,
     gap_before,
     is_amid_english,
     is_listed,
     is_set_off,
     neighbours,
     word_at,
-    written_at,
 )
+from lmapps.correct.correction import Edit
 from lmapps.correct.passage import Case, Gap, Passage
 from lmapps.correct.view import FILLER
 
@@ -66,7 +65,7 @@ _LINE_BREAK = re.compile(rf" *(\r?\n[ \t{FILLER}]*)")
 _OPENING_MARKUP, _CLOSING_MARKUP = re.compile(rf" {FILLER}+"), re.compile(rf"{FILLER}+ ")
 
 
-def doubled_words(passage: Passage) -> list[Fix]:
+def doubled_words(passage: Passage) -> list[Edit]:
     """A fix across a line break holds that break, and is to be written as it is."""
     is_pair = passage.type_ids[1:] == passage.type_ids[:-1]
     places = np.flatnonzero(is_pair)
@@ -79,7 +78,7 @@ def doubled_words(passage: Passage) -> list[Fix]:
         & (np.diff(places, append=len(passage) + 1) > 1)
     ]
     return [
-        Fix(*edit, confidence)
+        Edit(*edit, confidence)
         for at in places.tolist()
         if (confidence := _confidence(passage, at)) and (edit := _edit(passage, at))
     ]
@@ -103,7 +102,7 @@ def _confidence(passage: Passage, at: int) -> float:
 def _stands_free(passage: Passage, at: int) -> bool:
     """Whether neither word is a name, part of a compound, or set off as a word that is meant."""
     is_capital = passage.cases[at] == Case.CAPITAL and passage.opens_sentence[at]
-    is_cased_as_prose = written_at(passage, at + 1) == "I" or (
+    is_cased_as_prose = passage.written_at(at + 1) == "I" or (
         passage.cases[at + 1] == Case.LOWER and (is_capital or passage.cases[at] == Case.LOWER)
     )
     before, after = gap_before(passage, at), gap_before(passage, at + 2)
@@ -127,7 +126,7 @@ def _is_grammatical(word: str, before: list[str], after: list[str]) -> bool:
 
 def _edit(passage: Passage, at: int) -> tuple[int, int, str] | None:
     """Remove one of the two words with its space. Markup and line breaks stay where they are."""
-    view, first, between = passage.view, written_at(passage, at), gap_before(passage, at + 1)
+    view, first, between = passage.view, passage.written_at(at), gap_before(passage, at + 1)
     start, first_end = passage.starts.item(at), passage.ends.item(at)
     second_start, end = passage.starts.item(at + 1), passage.ends.item(at + 1)
     if _SPACE.fullmatch(between):

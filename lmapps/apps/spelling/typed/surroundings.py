@@ -1,7 +1,5 @@
 """What the rules for doubled words and articles ask about single words of a passage."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lmapps.correct.passage import Case, Passage
@@ -13,22 +11,9 @@ _REACH = 8
 _LEAST_ENGLISH_SHARE = 0.7
 
 
-class Fix(NamedTuple):
-    """Replace `view[start:end]`."""
-
-    start: int
-    end: int
-    replacement: str
-    confidence: float
-
-
 def word_at(passage: Passage, at: int) -> str:
     """Return a word in lower case."""
     return passage.types[passage.type_ids[at]]
-
-
-def written_at(passage: Passage, at: int) -> str:
-    return passage.view[passage.starts[at] : passage.ends[at]]
 
 
 def gap_before(passage: Passage, at: int) -> str:

@@ -31,9 +31,8 @@ class Exemptions:
         self.is_plain = markup == PLAIN
         self.is_notebook = markup == "notebook"
         opener = _COMMENT_OPENERS.get(markup)
-        marker = (
-            f"{opener}[^\n>]{{0,200}}?" if opener else ""
-        ) + r"lmapps: ?(?P<word>ignore|off|on)\b"
+        lead = f"{opener}[^\n>]{{0,200}}?" if opener else ""
+        marker = lead + r"lmapps: ?(?P<word>ignore|off|on)\b"
         self._markers = re.compile(marker + _FENCE * self.is_plain, re.M)
         self._is_off = self._is_fenced = False
 
@@ -46,11 +45,8 @@ class Exemptions:
             text = text.replace("\\n", " \n").replace('"source"', '"source\n')
         for marker in self._markers.finditer(text) if has_markers else ():
             if marker.start() >= at:
-                start = (
-                    at
-                    if self._is_off or self._is_fenced
-                    else text.rfind("\n", 0, marker.start()) + 1
-                )
+                is_hiding = self._is_off or self._is_fenced
+                start = at if is_hiding else text.rfind("\n", 0, marker.start()) + 1
                 at = text.find("\n", marker.end()) % (len(text) + 1)
                 hidden.append((start, at))
             if marker["word"] is None:
@@ -60,8 +56,6 @@ class Exemptions:
         if self._is_off or self._is_fenced:
             hidden.append((at, len(text)))
         view = as_code(view, hidden)
-        return (
-            _BACKTICKS.sub(lambda code: stand_in(len(code[0])), view)
-            if self.is_plain and "`" in view
-            else view
-        )
+        if self.is_plain and "`" in view:
+            return _BACKTICKS.sub(lambda code: stand_in(len(code[0])), view)
+        return view

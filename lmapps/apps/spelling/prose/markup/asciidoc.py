@@ -2,8 +2,9 @@
 
 import re
 
-from lmapps.apps.spelling.prose.markup.scanning import Scanner, Span
+from lmapps.apps.spelling.prose.markup.scanning import Scanner
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
+from lmapps.correct.view import Span
 
 CODE_STYLES = {
     *("source", "listing", "literal", "pass", "comment", "stem", "latexmath", "asciimath"),
@@ -197,9 +198,7 @@ class _Document(Scanner):
             if kind in _MARKS:
                 self.add(_MARKS[kind], start)
             elif kind in ("macro", "address"):
-                while start > at and text[start - 1].isalpha():
-                    start -= 1
-                start = self._macro(start, markup)
+                start = self._macro(self.word_start(start, at), markup)
             elif kind in ("id", "reference"):
                 if kind == "id":
                     self.add(Kind.CODE, start)

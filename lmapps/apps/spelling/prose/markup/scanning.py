@@ -2,11 +2,8 @@
 
 import re
 import sys
-from functools import partial
 
-from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
-
-Span = tuple[int, int]
+from lmapps.apps.spelling.prose.markup.segments import Kind, Segment, new_segment
 
 _WORD = re.compile(r"""[(\["'`“‘*]*[^\W\d_]+(?:['’-]+[^\W\d_]+)*[)\]"'”’*.,;:!?]*""")
 _STATEMENT = re.compile(
@@ -15,9 +12,7 @@ _STATEMENT = re.compile(
 )
 SAMPLE_LENGTH = 300  # enough to tell prose from code, and a bound that keeps nesting linear
 
-# A named tuple's own constructor and an enum's attributes would take a third of the time.
-_segment = partial(tuple.__new__, Segment)
-_PROSE = Kind.PROSE
+_PROSE = Kind.PROSE  # an enum's attributes are slow to read
 
 
 class Scanner:
@@ -29,16 +24,22 @@ class Scanner:
         self.found: list[Segment] = []
 
     def add(self, kind: Kind, start: int, end: int = 0) -> None:
-        self.found.append(_segment((kind, start, end)))
+        self.found.append(new_segment((kind, start, end)))
 
     def show(self, start: int, end: int) -> None:
         if start < end:
-            self.found.append(_segment((_PROSE, start, end)))
+            self.found.append(new_segment((_PROSE, start, end)))
 
     def end_of(self, pattern: re.Pattern[str], at: int, end: int = sys.maxsize) -> int:
         """Return where `pattern` ends if it matches at `at`, and otherwise `at`."""
         found = pattern.match(self.text, at, end)
         return found.end() if found else at
+
+    def word_start(self, at: int, limit: int) -> int:
+        """Return where the letters before `at` begin, going back no further than `limit`."""
+        while at > limit and self.text[at - 1].isalpha():
+            at -= 1
+        return at
 
     def line_end(self, at: int) -> int:
         return self.text.index("\n", at)

@@ -8,7 +8,7 @@ import json
 import re
 
 from lmapps.apps.spelling.prose.markup.masks import blank, masked
-from lmapps.correct.view import FILLER, STAND_IN
+from lmapps.correct.view import FILLER, STAND_IN, overwrite
 
 _KEY = r"""[\w"'$@-][^\n:]*:\s"""
 _FRONT_MATTER = re.compile(
@@ -91,18 +91,16 @@ def without_tags(text: str, is_html: bool = False, stand_in: str = STAND_IN + FI
         return masked(tag[0], filler if tag["silent"] else value, filler)
 
     openers, tags = (_OPENER, _HTML_TAG) if is_html else (_OPENER_OR_CODE_SPAN, _TAG)
-    parts: list[str] = []
-    kept = at = 0
+    masks, at = [], 0
     while opener := openers.search(text, at):
         start, at = opener.span()
         if opener[0].startswith("`"):
             if _OPENER.search(text, start, at):
-                parts += text[kept:start], tags.sub(inline, opener[0])
-                kept = at
+                masks.append((start, at, tags.sub(inline, opener[0])))
         elif (tag := tags.match(text, start)) and (is_html or not _leaves_listing(tag)):
-            parts += text[kept:start], blank(tag[0]) if _is_alone(tag) else inline(tag)
-            kept = at = tag.end()
-    return "".join([*parts, text[kept:]])
+            at = tag.end()
+            masks.append((start, at, blank(tag[0]) if _is_alone(tag) else inline(tag)))
+    return overwrite(text, masks)
 
 
 def _indent(tag: re.Match[str]) -> str:

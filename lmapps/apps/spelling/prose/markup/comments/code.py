@@ -52,7 +52,7 @@ def segments(text: str, language: str) -> Iterator[Segment]:
         yield from remarks.segments(text, lines)
     for start, end in _docstrings(text, tokens, lexer.aliases[0]):
         if found := _DOCSTRING.fullmatch(text, start, end):
-            yield from remarks.segments(text, _docstring_lines(text, *found.span(2)))
+            yield from remarks.segments(text, _aligned(*_lines(text, *found.span(2))))
             if found[1][0] == "'":  # three of them are in danger only from the last word
                 yield Segment(Kind.QUOTED, start if found[1] == "'" else found.end(2) - 1, end)
 
@@ -139,15 +139,10 @@ def _block_lines(text: str, start: int, end: int) -> list[Line]:
             else line
             for line in rest
         ]
-    return _aligned(first, rest)
+    return _aligned(first, *rest)
 
 
-def _docstring_lines(text: str, start: int, end: int) -> list[Line]:
-    first, *rest = _lines(text, start, end)
-    return _aligned(first, rest)
-
-
-def _aligned(first: Line, rest: list[Line]) -> list[Line]:
+def _aligned(first: Line, *rest: Line) -> list[Line]:
     """The line that follows the opening mark has no indentation of its own."""
     margin = min((line.indent for line in rest if line.text), default=0)
     return [first._replace(indent=margin), *rest]

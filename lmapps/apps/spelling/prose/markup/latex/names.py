@@ -177,6 +177,5 @@ def are_formal(bodies: list[str]) -> bool:
 
 def _is_symbolic(bare: str) -> bool:
     symbols = len(_SYMBOL.findall(bare))
-    return symbols * WORDS_TO_A_SYMBOL > len(bare.split()) and symbols > len(
-        _FUNCTION_WORD.findall(bare)
-    )
+    is_dense = symbols * WORDS_TO_A_SYMBOL > len(bare.split())
+    return is_dense and symbols > len(_FUNCTION_WORD.findall(bare))

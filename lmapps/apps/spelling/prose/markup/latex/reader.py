@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from lmapps.apps.spelling.prose.markup.latex import names
 from lmapps.apps.spelling.prose.markup.latex.names import GROUP, Role
-from lmapps.apps.spelling.prose.markup.scanning import SAMPLE_LENGTH, Scanner, Span
+from lmapps.apps.spelling.prose.markup.scanning import SAMPLE_LENGTH, Scanner
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
+from lmapps.correct.view import Span
 
 USES_SAMPLED = 6  # of an unknown environment, to tell what it holds
 WORDS_TO_A_PHRASE = 8  # a command that is given phrases less often than this takes keys
@@ -152,8 +153,7 @@ class _Document(Scanner):
             elif kind in ("display", "bracketed"):
                 self._formal(start, after)
             elif kind in ("accent", "braced_accent"):
-                while start > at and text[start - 1].isalpha():
-                    start -= 1
+                start = self.word_start(start, at)
                 after = self.end_of(_REST_OF_WORD, after, end)
                 add(Kind.CODE, start)
             elif kind == "escaped":
@@ -260,9 +260,8 @@ class _Document(Scanner):
             if is_text and len(arguments) == 1:
                 self._phrase_counts[name] += 1
             # One that holds only commands is left to them.
-            is_wrapper = "\\" in self.text[argument.start : argument.end] and not bare.strip(
-                " \n.,"
-            )
+            has_commands = "\\" in self.text[argument.start : argument.end]
+            is_wrapper = has_commands and not bare.strip(" \n.,")
             if is_text or (is_wrapper and not argument.is_optional):
                 if has_text:
                     self.add(Kind.BREAK, argument.start - 1)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from lmapps.apps.spelling.prose.markup.masks import BREAK, around, blank, masked
+from lmapps.correct.view import overwrite
 
 # MyST directives whose argument is prose, as well as their body.
 _TITLED = {
@@ -62,7 +63,7 @@ _LINE_WITHOUT_PROSE = re.compile(
 def as_commonmark(text: str, hides_listings: bool = False) -> str:
     text = "\n" + text
     if hides_listings or ":::" in text or "``{" in text or "`` {" in text or "~~{" in text:
-        text = _rewritten(text, _fences(text, hides_listings))
+        text = overwrite(text, _fences(text, hides_listings))
     if "!!!" in text or "???" in text or "===" in text:
         text = _ADMONITION.sub(_as_list_item, text)
     if "///" in text:
@@ -70,16 +71,7 @@ def as_commonmark(text: str, hides_listings: bool = False) -> str:
     return _LINE_WITHOUT_PROSE.sub(lambda line: blank(line[0]), text)[1:]
 
 
-def _rewritten(text: str, changes: Iterator[tuple[int, str]]) -> str:
-    parts: list[str] = []
-    at = 0
-    for start, replacement in changes:
-        parts += text[at:start], replacement
-        at = start + len(replacement)
-    return "".join([*parts, text[at:]])
-
-
-def _fences(text: str, hides_listings: bool) -> Iterator[tuple[int, str]]:
+def _fences(text: str, hides_listings: bool) -> Iterator[tuple[int, int, str]]:
     """Take away the fences around prose, and hide the listings that the parser would not see."""
     containers: list[str] = []
     at = 0
@@ -89,17 +81,17 @@ def _fences(text: str, hides_listings: bool) -> Iterator[tuple[int, str]]:
         name = directive["name"] if directive else ""
         if containers and _closes(line, containers[-1]):
             containers.pop()
-            yield start, blank(fence)
+            yield start, start + len(fence), blank(fence)
         elif name in _WITH_PROSE or (has_colons and not _LISTING.search(name)):
             containers += [] if has_colons else [fence]
             if options := (_OPTIONS if directive else _INDENTED_OPTIONS).match(text, at):
                 at = options.end()
-            yield start, _heading(line, directive) + blank(text[line.end() : at])
+            yield start, at, _heading(line, directive) + blank(text[line.end() : at])
         else:
             closers = (each for each in _FENCE.finditer(text, at) if _closes(each, fence))
             at = next((closer.end() for closer in closers), len(text))
             if has_colons or hides_listings:
-                yield start, blank(text[start:at])
+                yield start, at, blank(text[start:at])
 
 
 def _closes(line: re.Match[str], opener: str) -> bool:

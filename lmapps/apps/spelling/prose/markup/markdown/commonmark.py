@@ -115,9 +115,9 @@ class _Document:
 
 def _as_ascii(source: str) -> str:
     """The parser counts bytes. Other characters have no part in the syntax, and nor has a comma."""
-    return (
-        source if source.isascii() else source.encode("ascii", "replace").decode().replace("?", ",")
-    )
+    if source.isascii():
+        return source
+    return source.encode("ascii", "replace").decode().replace("?", ",")
 
 
 def _html_block(block: str, offset: int) -> Iterator[Segment]:

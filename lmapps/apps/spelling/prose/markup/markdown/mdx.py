@@ -8,6 +8,7 @@ from lmapps.apps.spelling.prose.markup.markdown import commonmark
 from lmapps.apps.spelling.prose.markup.markdown.blocks import as_commonmark
 from lmapps.apps.spelling.prose.markup.masks import BREAK, CODE, HIDDEN, blank, masked
 from lmapps.apps.spelling.prose.markup.segments import Segment
+from lmapps.correct.view import overwrite
 
 _OPENING = re.compile(
     r"\\.|`(?<!``)(?P<ticks>`*+)(?:[^`\n]++|\n(?![ \t\r]*\n))++`(?P=ticks)|<!--(?s:.*?)(?:-->|\Z)"
@@ -33,7 +34,7 @@ _INDENT = re.compile(r"(\r?\n)([ \t]++)(?=\S)")
 def segments(text: str) -> Iterator[Segment]:
     scanner = _Scanner("\n" + as_commonmark(text, hides_listings=True))
     # Indentation is not code. At the end of the line before, it leaves all offsets as they are.
-    source = _INDENT.sub(r"\2\1", scanner.masked())[1:]
+    source = _INDENT.sub(r"\2\1", overwrite(scanner.text, scanner.masks()))[1:]
     yield from commonmark.parsed(source)
     for start, end in scanner.attributes:
         yield from html.descriptions(text, start - 1, end - 1)
@@ -49,18 +50,15 @@ class _Scanner:
         self._never_closed: set[str] = set()
         """Likewise, the names of elements."""
 
-    def masked(self) -> str:
-        parts: list[str] = []
-        kept = at = 0
+    def masks(self) -> Iterator[tuple[int, int, str]]:
+        at = 0
         while opening := _OPENING.search(self.text, at):
             start, at = opening.span()
             if found := self._javascript(opening):
                 at, mask = found
                 code = self.text[start:at]
                 is_block = mask == BREAK and self._is_alone(start, at)
-                parts += self.text[kept:start], blank(code) if is_block else masked(code, mask)
-                kept = at
-        return "".join([*parts, self.text[kept:]])
+                yield start, at, blank(code) if is_block else masked(code, mask)
 
     def _javascript(self, opening: re.Match[str]) -> tuple[int, str] | None:
         """Return where the code at `opening` ends, and the mask that it leaves."""

@@ -131,9 +131,8 @@ class _Cell:
         while True:
             shift, run_end = self._places[run] - self._offsets[run], self._offsets[run + 1]
             if kind is Kind.PROSE and run in self._escapes and start < end:
-                yield Segment(
-                    escaped(self.text[start], self.text[start - 1 : start]), start + shift
-                )
+                character, previous = self.text[start], self.text[start - 1 : start]
+                yield Segment(escaped(character, previous), start + shift)
             else:
                 yield Segment(kind, start + shift, min(end, run_end) + shift)
             if min(end, len(self.text)) <= run_end:

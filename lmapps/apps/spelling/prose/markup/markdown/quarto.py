@@ -38,9 +38,8 @@ def _as_break(edge: re.Match[str]) -> str:
 def _masked_command(command: re.Match[str]) -> str:
     if command[0].startswith(("\\begin", "\\end")):
         return command[0]  # masked later, with all between them
-    return masks.masked(
-        command[0], masks.HIDDEN if command[0].startswith("\\index") else masks.CODE
-    )
+    mask = masks.HIDDEN if command[0].startswith("\\index") else masks.CODE
+    return masks.masked(command[0], mask)
 
 
 def _implicit_links(text: str) -> Iterator[Segment]:

@@ -13,11 +13,11 @@ from lmapps.apps.spelling.prose.markup.rst.tables import grid_cells, simple_cell
 from lmapps.apps.spelling.prose.markup.scanning import (
     SAMPLE_LENGTH,
     Scanner,
-    Span,
     is_program,
     is_running_text,
 )
 from lmapps.apps.spelling.prose.markup.segments import Kind, Segment
+from lmapps.correct.view import Span
 
 # Extensions name their directives after the standard ones, so a part of a name is enough.
 CODE_DIRECTIVE = re.compile(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lmapps.apps.spelling.prose.markup.scanning import Span
+from lmapps.correct.view import Span
 
 _LINE = re.compile(r".*\S")
 _WALL = re.compile(r"[|+]")

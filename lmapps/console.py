@@ -27,13 +27,13 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 # JSON may leave these bare. Surrogates stand for the odd bytes of a file's name.
 _ESCAPED_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    help="json is for programs.",
-)
+
+def formats_option(*others: str, help: str) -> Callable[[Function], Function]:
+    choices = click.Choice(["text", "json", *others])
+    return click.option("--format", "output_format", type=choices, default="text", help=help)
+
+
+format_option = formats_option(help="json is for programs.")
 model_option = click.option(
     "--model",
     metavar="PATH",

@@ -82,24 +82,13 @@ def train(
         trial = LanguageModelClassifier(**options).fit(texts[~is_held], labels[~is_held])
         accuracy = float(trial.score(texts[is_held], labels[is_held]))
     if output_format == "json":
-        console.show_json(
-            {
-                "path": output,
-                "texts": len(texts),
-                "classes": len(classes),
-                "heldout": int(is_held.sum()),
-                "heldout_accuracy": accuracy,
-            }
-        )
+        sizes = {"texts": len(texts), "classes": len(classes), "heldout": int(is_held.sum())}
+        console.show_json({"path": output, **sizes, "heldout_accuracy": accuracy})
     else:
-        console.show(
-            "held-out accuracy: "
-            + (
-                "too few texts to tell"
-                if accuracy is None
-                else f"{accuracy:.1%} on {is_held.sum():,} texts"
-            )
-        )
+        shown = "too few texts to tell"
+        if accuracy is not None:
+            shown = f"{accuracy:.1%} on {is_held.sum():,} texts"
+        console.show(f"held-out accuracy: {shown}")
         console.tell(f"wrote {output}: {len(classes):,} classes from {len(texts):,} texts")
 
 
@@ -108,13 +97,7 @@ def train(
 @click.argument("file", type=TextFile, default="-")
 @text_column
 @click.option("--explain", is_flag=True, help="Show the n-grams that decided.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json", "csv"]),
-    default="text",
-    help="csv keeps the input's columns.",
-)
+@console.formats_option("csv", help="csv keeps the input's columns.")
 def predict(
     classifier: str, file: TextFile, text_column: str | None, explain: bool, output_format: str
 ) -> None:
@@ -123,16 +106,9 @@ def predict(
     Example: lmapps classify predict reviews.classifier new.csv --format csv
     """
     model = LanguageModelClassifier.load(classifier)
-    write = (
-        csv_writer()
-        if output_format == "csv"
-        else show_record
-        if output_format == "json"
-        else show_label
-    )
-    for example, result in _predictions(
-        model, examples(file, Columns(text_column, None, needs_label=False))
-    ):
+    write = {"text": show_label, "json": show_record, "csv": csv_writer()}[output_format]
+    found = examples(file, Columns(text_column, None, needs_label=False))
+    for example, result in _predictions(model, found):
         if explain:
             result["reasons"] = [reason._asdict() for reason in model.explain(example.text, 5)]
         write(example, result)
@@ -145,9 +121,8 @@ def _predictions(
     size = min(_BATCH, MOST_SCORES // len(labels) + 1)
     while batch := list(islice(found, size)):
         probabilities = model.predict_proba([example.text for example in batch])
-        for example, best, probability in zip(
-            batch, probabilities.argmax(axis=1), probabilities.max(axis=1).tolist(), strict=True
-        ):
+        bests, highest = probabilities.argmax(axis=1), probabilities.max(axis=1).tolist()
+        for example, best, probability in zip(batch, bests, highest, strict=True):
             yield example, {"label": labels[best], "probability": round(probability, 6)}
 
 

@@ -29,11 +29,8 @@ def show_record(example: Example, result: dict[str, Any]) -> None:
 
 def show_label(example: Example, result: dict[str, Any]) -> None:
     label = " ".join(label_name(result["label"]).splitlines())
-    console.show(
-        f"{label}\t{result['probability']:.2f}\t{_reasons(result)}"
-        if "reasons" in result
-        else label
-    )
+    detail = f"\t{result['probability']:.2f}\t{_reasons(result)}" if "reasons" in result else ""
+    console.show(label + detail)
 
 
 def csv_writer() -> Callable[[Example, dict[str, Any]], None]:
@@ -45,11 +42,8 @@ def csv_writer() -> Callable[[Example, dict[str, Any]], None]:
         if not names:
             names.extend(own)
             taken = {name.strip().casefold() for name in own}
-            writer.writerow(
-                map(
-                    _cell, own + [f"predicted_{name}" if name in taken else name for name in result]
-                )
-            )
+            added = [f"predicted_{name}" if name in taken else name for name in result]
+            writer.writerow(map(_cell, own + added))
         values = [value for _, value in example.fields]
         if own != names:
             if extra := set(own) - set(names):
@@ -81,15 +75,8 @@ def show_evaluation(truth: list[str], predicted: list[str], as_json: bool) -> No
     np.add.at(matrix, (np.searchsorted(names, truth), np.searchsorted(names, predicted)), 1)
     summary = {"accuracy": float(matrix.trace() / len(truth)), "macro_f1": float(figures[2].mean())}
     if as_json:
-        console.show_json(
-            summary
-            | {
-                "texts": len(truth),
-                "classes": by_class,
-                "labels": names,
-                "confusion_matrix": matrix.tolist(),
-            }
-        )
+        details = {"classes": by_class, "labels": names, "confusion_matrix": matrix.tolist()}
+        console.show_json({**summary, "texts": len(truth), **details})
         return
     console.show("accuracy {accuracy:.1%}, macro F1 {macro_f1:.1%}\n".format(**summary))
     console.show_table(
@@ -104,13 +91,7 @@ def show_evaluation(truth: list[str], predicted: list[str], as_json: bool) -> No
         console.show_table([("true, predicted as", *range(1, len(names) + 1)), *rows])
     else:
         np.fill_diagonal(matrix, 0)
-        worst = zip(
-            *np.unravel_index(np.argsort(-matrix, None, "stable")[:_WIDEST_MATRIX], matrix.shape),
-            strict=True,
-        )
-        console.show_table(
-            [
-                ("commonest confusions", "predicted as", "texts"),
-                *((names[a], names[b], int(matrix[a, b])) for a, b in worst if matrix[a, b]),
-            ]
-        )
+        worst = np.argsort(-matrix, None, "stable")[:_WIDEST_MATRIX].tolist()
+        cells = (divmod(place, len(names)) for place in worst)
+        confusions = [(names[a], names[b], int(matrix[a, b])) for a, b in cells if matrix[a, b]]
+        console.show_table([("commonest confusions", "predicted as", "texts"), *confusions])

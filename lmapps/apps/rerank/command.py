@@ -13,7 +13,7 @@ from lmapps.apps.rerank.readers import FORMATS, HOCR, format_of, read_lists
 from lmapps.apps.rerank.references import with_references
 from lmapps.apps.rerank.reranker import Ranking, Reranker
 from lmapps.lm.loading import load
-from lmapps.metrics.word_errors import word_errors, written_words
+from lmapps.metrics.word_errors import word_error_rate, written_words
 from lmapps.text.files import TextFile, whole
 from lmapps.text.layout import MAX_LENGTH, read_lines
 
@@ -30,13 +30,7 @@ from lmapps.text.layout import MAX_LENGTH, read_lines
 )
 @click.option("--weights", metavar="FILE", help="Weights that --tune wrote.")
 @click.option("--input-format", type=click.Choice([*FORMATS, HOCR]), help="[default: recognised]")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json", "kaldi"]),
-    default="text",
-    help="kaldi puts the id first; json shows every score.",
-)
+@console.formats_option("kaldi", help="kaldi puts the id first; json shows every score.")
 @click.option("--tune", is_flag=True, help="Fit the weights to the references, and write them.")
 @click.option("-o", "--output", metavar="FILE", help="Where --tune writes.")
 @click.option("--references", metavar="FILE", type=TextFile, help="The true texts.")
@@ -86,14 +80,9 @@ def rerank(
     if output_format == "json":
         console.show_json({name: each._asdict() for name, each in tuning.report._asdict().items()})
     console.tell(f"cross-validated {tuning.report}")
-    console.tell(
-        f"wrote {output}"
-        + (
-            ""
-            if any(tuning.weights.lm)
-            else ": the language model does not help, so its weight is 0"
-        )
-    )
+    is_useless = not any(tuning.weights.lm)
+    note = ": the language model does not help, so its weight is 0" if is_useless else ""
+    console.tell(f"wrote {output}{note}")
 
 
 def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_format: str) -> None:
@@ -136,7 +125,7 @@ def _show_page(
         _show_texts(range(1, len(best) + 1), best, output_format)
     if references:
         printed = " ".join(word.text for line in read_lines(hocr) for word in line.words)
-        truth = written_words(" ".join(references.lines()))
-        readings = [written_words(printed), written_words(" ".join(best))]
-        rates = 100 * word_errors([truth] * 2, readings) / max(len(truth), 1)
-        console.tell(f"word error rate before {rates[0]:.2f}%, after {rates[1]:.2f}%")
+        truth = [written_words(" ".join(references.lines()))]
+        before = word_error_rate(truth, [written_words(printed)])
+        after = word_error_rate(truth, [written_words(" ".join(best))])
+        console.tell(f"word error rate before {before:.2f}%, after {after:.2f}%")

@@ -84,12 +84,10 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     copies = {}
     if mode == "output":
         folder = Path(settings["output"])
-        if not any(Path(path).resolve().is_relative_to(folder.resolve()) for path in paths):
-            inside = (
-                Path(each.file.path).resolve().is_relative_to(folder.resolve()) for each in found
-            )
-            found = [each for each, is_copy in zip(found, inside, strict=True) if not is_copy]
-            never_read = never_read + rules_of(folder.resolve(), ["*"])  # copies are no evidence
+        real = folder.resolve()
+        if not any(Path(path).resolve().is_relative_to(real) for path in paths):
+            found = [doc for doc in found if not Path(doc.file.path).resolve().is_relative_to(real)]
+            never_read = never_read + rules_of(real, ["*"])  # copies are no evidence
         copies = plan_copies(paths, found, folder)
 
     word_files = [*map(Path, given.get("words", ())), *map(Path, configured.get("words", ()))]
@@ -98,12 +96,9 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
         word_files = word_files[1:]  # it is made when a word is first added
     word_files += filter(Path.exists, [project / WORDS_FILE])
     announce_compiling()
-    corrector = SpellCorrector(
-        words=set().union(
-            *(personal_words(TextFile(each, is_auxiliary=True).lines()) for each in word_files)
-        ),
-        **{name: settings[name] for name in ("model", "threshold", "channel") if name in settings},
-    )
+    lists = (personal_words(TextFile(each, is_auxiliary=True).lines()) for each in word_files)
+    chosen = {key: settings[key] for key in ("model", "threshold", "channel") if key in settings}
+    corrector = SpellCorrector(words=set().union(*lists), **chosen)
     strict = settings.get("strict", False) and mode in ("check", "interactive")
     finder = None if settings.get("no-project") else ProjectFinder(paths, never_read, comments)
     batch = Batch(

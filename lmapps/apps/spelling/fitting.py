@@ -75,11 +75,13 @@ def command(
     """
     files = list(filter(None, (raw, corrected)))
     console.check_output(output, files)
+    pairs: Iterable[tuple[str, str]]
     if corrected:
         first, second = (whole(file.line_blocks(), file.name, MAX_LENGTH) for file in files)
-    channel, errors = fit_channel(
-        [(first, second)] if corrected else read_pairs(raw), Channel.load(base)
-    )
+        pairs = [(first, second)]
+    else:
+        pairs = read_pairs(raw)
+    channel, errors = fit_channel(pairs, Channel.load(base))
     channel.save(output)
     if output_format == "json":
         console.show_json({"path": output, "errors": errors})

@@ -26,7 +26,7 @@ def recognises(path: Path, head: str) -> bool:
 
 def read(file: TextFile, options: ReadOptions) -> Iterator[NBest]:
     shape = 'Azure\'s "NBest", "DisplayText" or "recognizedPhrases"'
-    return from_json(file, file.json_values(), _convert, shape)
+    return from_json(file, _convert, shape)
 
 
 def _convert(result: dict[str, Any], number: str) -> Iterator[NBest]:

@@ -43,7 +43,7 @@ def read(file: TextFile, options: ReadOptions) -> Iterator[NBest]:
     head = file.head()
     is_stream = any(is_json_with(head, key) for key in (*_FINAL, "stability"))
     convert = partial(_convert, is_stream=is_stream)
-    return from_json(file, file.json_values(), convert, '{"results": [{"alternatives": [...]}]}')
+    return from_json(file, convert, '{"results": [{"alternatives": [...]}]}')
 
 
 def _convert(response: dict[str, Any], number: str, is_stream: bool) -> Iterator[NBest]:

@@ -52,13 +52,10 @@ def side_by_side(*paths: Path) -> Iterator[list[Entry]]:
 
 
 def from_json(
-    file: TextFile,
-    values: Iterable[tuple[int, Any]],
-    convert: Callable[[Any, str], Iterable[NBest]],
-    shape: str,
+    file: TextFile, convert: Callable[[Any, str], Iterable[NBest]], shape: str
 ) -> Iterator[NBest]:
     """Convert each JSON value, which is given its number as a name, and say where a bad one is."""
-    for number, (line, value) in enumerate(values, 1):
+    for number, (line, value) in enumerate(file.json_values(), 1):
         try:
             yield from convert(value, str(number))
         except InputError as error:

@@ -21,9 +21,7 @@ def recognises(path: Path, head: str) -> bool:
 
 
 def read(file: TextFile, options: ReadOptions) -> Iterator[NBest]:
-    return from_json(
-        file, file.json_values(), _convert, '{"alternatives": [{"text", "confidence"}]}'
-    )
+    return from_json(file, _convert, '{"alternatives": [{"text", "confidence"}]}')
 
 
 def _convert(result: dict[str, Any], number: str) -> Iterator[NBest]:

@@ -33,9 +33,8 @@ class Decision:
             words = passage.words_in(verdict.start, verdict.end)
             earlier = bisect_left(made, verdict.end, key=lambda each: each.start)
             is_covered = earlier and made[earlier - 1].end > verdict.start
-            if not (
-                is_covered or is_taken[words.start : words.stop + (verdict.kind == "article")].any()
-            ):
+            is_explained = is_taken[words.start : words.stop + (verdict.kind == "article")].any()
+            if not (is_covered or is_explained):
                 is_taken[words] = True
                 kept.append(verdict)
         return sorted(made + kept)

@@ -96,9 +96,8 @@ class Profile(ABC):
 
     def confidences(self, shortlist: Shortlist) -> Floats:
         features = self.features(shortlist)
-        return self.reconciled(
-            built_in_judge(self.judge).probabilities(features), features, shortlist
-        )
+        estimates = built_in_judge(self.judge).probabilities(features)
+        return self.reconciled(estimates, features, shortlist)
 
     def reconciled(self, estimates: Floats, features: Features, shortlist: Shortlist) -> Floats:
         """Make the judge's separate estimates agree: one word's add up to 1 at most."""
@@ -107,10 +106,8 @@ class Profile(ABC):
         return scaled
 
     def decision(self, shortlist: Shortlist, confidences: Floats) -> Decision:
-        writer, is_exempt = (
-            self.writer(self.language, shortlist),
-            self._exempt(shortlist, confidences),
-        )
+        writer = self.writer(self.language, shortlist)
+        is_exempt = self._exempt(shortlist, confidences)
         return Decision(writer, confidences, is_exempt, partial(self._barred, shortlist))
 
     # What else a profile may add.

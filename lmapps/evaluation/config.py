@@ -52,9 +52,8 @@ class Config:
         candidates = candidates_of(top / "models", given.models, corpus)
         config = cls(top, given.title or path.stem, corpus, candidates)
         with_others = given.tasks is None if given.other_tasks is None else given.other_tasks
-        config._add_tasks(
-            {} if given.tasks is None else (top / "tasks").table(given.tasks), with_others
-        )
+        tables = {} if given.tasks is None else (top / "tasks").table(given.tasks)
+        config._add_tasks(tables, with_others)
         return config
 
     def _add_tasks(self, tables: dict[str, Any], with_others: bool) -> None:

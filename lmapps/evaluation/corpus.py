@@ -76,11 +76,8 @@ class EvaluationCorpus:
         test: Text = FromField(settings.test, settings.text_field)
         if not settings.test:
             parts = split_corpus(self._train, (90, 0, 0, 10) if settings.dev else _SHARES)
-            self._train, dev, test = (
-                [parts["train"]],
-                dev if settings.dev else [parts["dev"]],
-                [parts["test"]],
-            )
+            self._train, test = [parts["train"]], [parts["test"]]
+            dev = dev if settings.dev else [parts["dev"]]
         self.dev, test = passages(dev), passages(test)
         self.test = self.unseen(test, test, self.dev)
 

@@ -87,9 +87,8 @@ class Correlation(NamedTuple):
         if not most:
             return NO_CLEAR_DIFFERENCE
         if most > pairs / 2:
-            return (
-                f"lower perplexity is {'nearly always' if most >= 0.9 * pairs else 'mostly'} {way}"
-            )
+            often = "nearly always" if most >= 0.9 * pairs else "mostly"
+            return f"lower perplexity is {often} {way}"
         if min(self.better, self.worse) >= most / 4:
             return "sometimes better, sometimes worse"
         return f"sometimes {way}; often {NO_CLEAR_DIFFERENCE}"
@@ -110,13 +109,9 @@ class Results:
     @cached_property
     def by_perplexity(self) -> dict[str, Ranking]:
         """For each vocabulary. Its differences are in bits: logs of ratios of perplexities."""
+        scored = [(m, Figure("cross-entropy", m.cross_entropy, False)) for m in self.models]
         return {
-            letter: Ranking(
-                [
-                    (m, Figure("cross-entropy", m.cross_entropy, False))
-                    for m in self.in_vocabulary(letter)
-                ]
-            )
+            letter: Ranking([(m, figure) for m, figure in scored if m.vocabulary == letter])
             for letter in self.vocabularies
         }
 

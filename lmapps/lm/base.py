@@ -120,10 +120,8 @@ class LanguageModel(ABC):
         totals = np.zeros(5)
         prepared = self.tokenizer.prepare(in_field(text, text_field))
         for ids, scores in self.document_log_probs(prepared):
-            is_unknown = ids == UNKNOWN
-            counts = [
-                np.count_nonzero(flags) for flags in (ids > START, is_unknown, np.isinf(scores))
-            ]
+            is_token, is_unknown = ids > START, ids == UNKNOWN
+            counts = map(np.count_nonzero, (is_token, is_unknown, np.isinf(scores)))
             totals += (*counts, scores.sum(), scores[~is_unknown].sum())
         tokens, unknown, impossible, log_prob, log_prob_known = totals.tolist()
         if not tokens:

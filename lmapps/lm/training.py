@@ -193,9 +193,8 @@ class Training:
         vocabulary, new_ids = self._restricted(listed.vocabulary, ngrams.counts[:words])
         cut_off = ngrams.cut_off
         del ngrams
-        return vocabulary, replace(
-            listed.counted(new_ids, len(vocabulary), counter), cut_off=cut_off
-        )
+        recounted = listed.counted(new_ids, len(vocabulary), counter)
+        return vocabulary, replace(recounted, cut_off=cut_off)
 
     @property
     def _lowest_count(self) -> int:

@@ -54,9 +54,6 @@ def release(array: Array | memoryview) -> None:
     owner: object = array
     while isinstance(owner, np.ndarray | memoryview):
         owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-    if (
-        isinstance(owner, mmap.mmap)
-        and hasattr(mmap, "MADV_DONTNEED")
-        and memoryview(owner).readonly
-    ):
+    can_release = hasattr(mmap, "MADV_DONTNEED")
+    if can_release and isinstance(owner, mmap.mmap) and memoryview(owner).readonly:
         owner.madvise(mmap.MADV_DONTNEED)

@@ -156,9 +156,8 @@ class TextFile:
                     if block and place == len(text):
                         problem = f"a JSON document may have up to {MAX_JSON_LENGTH:,} characters"
                     raise self.error(line + text.count("\n", at, place), problem) from error
-                yield from (
-                    (line, each) for each in (value if isinstance(value, list) else [value])
-                )
+                for each in value if isinstance(value, list) else [value]:
+                    yield line, each
                 line, at = line + text.count("\n", at, end), end
             text = text[at:]
 
@@ -180,9 +179,8 @@ class TextFile:
         except InputError as error:
             if str(error).startswith(self.name):
                 raise
-            raise type(error)(
-                f"{self.name}:{' ' * (not str(error)[0].isdigit())}{error}"
-            ) from error
+            separator = ":" if str(error)[0].isdigit() else ": "  # it may begin with a line number
+            raise type(error)(f"{self.name}{separator}{error}") from error
 
     def encode(self, text: str) -> bytes:
         """Return `text` in this file's encoding."""

@@ -28,9 +28,8 @@ def reasons(ensemble: Ensemble, text: str, top: int) -> list[Reason]:
         ids = view.encode([text])
         leads = ngram_leads(view, weights, ids, first, second)
         is_letters = view.reading.tokenizer.name == "char"
-        for name, lead in (
-            _by_word(view, leads, ids, text) if is_letters else _by_ngram(view, leads)
-        ):
+        named = _by_word(view, leads, ids, text) if is_letters else _by_ngram(view, leads)
+        for name, lead in named:
             totals[name] += lead
     ranked = sorted(totals.items(), key=lambda reason: -reason[1])[:top]
     return [Reason(ngram, weight) for ngram, weight in ranked if weight > 0]

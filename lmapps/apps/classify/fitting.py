@@ -83,10 +83,8 @@ class _Counted:
         return totals_by_class(self.counts, self.labels, weights, self.learner.classes)
 
     def view(self, class_counts: csr_array, linear: Linear | None = None) -> View:
-        (reading, training, model, weight), vocabulary = (
-            self.learner.recipe,
-            self.learner.vocabulary,
-        )
+        reading, training, model, weight = self.learner.recipe
+        vocabulary = self.learner.vocabulary
         background = Background(Part(model, vocabulary), weight) if model else None
         models = training.estimate(self.index, class_counts, self.ids, self.labels, background)
         return View(reading, vocabulary, models, linear)

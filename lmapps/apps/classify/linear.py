@@ -53,9 +53,8 @@ class Linear:
         features = np.zeros(counts.shape[1], np.int32)
         features[kept] = np.arange(1, len(kept) + 1)
         scales = np.append(0, np.sqrt(_FLOOR + _unevenness(class_counts)[kept]))
-        return cls(
-            features, scales.astype(np.float32), np.zeros((len(scales), classes), np.float32)
-        )
+        weights = np.zeros((len(scales), classes), np.float32)
+        return cls(features, scales.astype(np.float32), weights)
 
     def vectors(self, counts: csr_array) -> csr_array:
         """Return each text's scaled log counts, of length 1, and the bias."""
@@ -116,10 +115,8 @@ def _unevenness(class_counts: csr_array) -> Floats:
 def _vectors(
     counts: Floats, rows: Ints, firsts: Ints, features: Ints, scales: Floats
 ) -> tuple[Floats, Ints, Ints]:
-    values, columns = (
-        np.empty(len(rows) + len(firsts), np.float32),
-        np.empty(len(rows) + len(firsts), np.int32),
-    )
+    values = np.empty(len(rows) + len(firsts), np.float32)
+    columns = np.empty(len(values), np.int32)
     new_firsts, size = np.zeros(len(firsts), np.int32), 0
     for text in range(len(firsts) - 1):
         squares = 1e-12
@@ -178,11 +175,8 @@ def _descend(
     duals: Floats,
 ) -> None:
     classes = weights.shape[1]
-    margins, changes, changed = (
-        np.empty(classes, np.float32),
-        np.empty(classes, np.float32),
-        np.empty(classes, np.uint32),
-    )
+    margins, changes = np.empty(classes, np.float32), np.empty(classes, np.float32)
+    changed = np.empty(classes, np.uint32)
     for text in order:
         start, end = firsts[text], firsts[text + 1]
         squares = _multiply(values, columns, start, end, weights, margins)

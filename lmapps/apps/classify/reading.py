@@ -46,9 +46,8 @@ class Reading:
         return self._joined([mark_sentences(each, self.sentence_markers) for each in streams])
 
     def encode(self, texts: Sequence[str], vocabulary: Vocabulary) -> Ints:
-        return self._joined(
-            [vocabulary.encode(block, self.sentence_markers) for block in self._prepared(texts)]
-        )
+        blocks = self._prepared(texts)
+        return self._joined([vocabulary.encode(each, self.sentence_markers) for each in blocks])
 
     def spelled(self, ids: Ints, vocabulary: Vocabulary) -> str:
         text = self.tokenizer.join(vocabulary[word] for word in ids)

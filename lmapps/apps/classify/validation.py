@@ -37,17 +37,11 @@ def as_labels(labels: Any, count: int) -> Array:
     if len({isinstance(label, str) for label in column}) > 1:
         raise InputError("the labels mix strings with other types; make them all alike")
     typed = label_array(column.tolist())
-    if (
-        typed.dtype.kind == "f"
-        and (typed % 1 != 0).any()
-        and len(np.unique(typed)) > max(20, count / 2)
-    ):
+    has_fractions = typed.dtype.kind == "f" and (typed % 1 != 0).any()
+    if has_fractions and len(np.unique(typed)) > max(20, count / 2):
         raise InputError("the labels are continuous; this is a classifier")
-    return (
-        np.asarray(labels).reshape(-1)
-        if hasattr(labels, "dtype") and typed.dtype.kind in "UMO"
-        else typed
-    )
+    keeps_own_type = hasattr(labels, "dtype") and typed.dtype.kind in "UMO"
+    return np.asarray(labels).reshape(-1) if keeps_own_type else typed
 
 
 def label_array(labels: list[Any]) -> Array:

@@ -17,16 +17,13 @@ class Errors:
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
-        self.has_reference = np.array(
-            [each.reference is not None for each in evidence.lists], np.bool_
-        )
-        said = [each.reference or "" for each in evidence.lists]
-        references = Runs.of(said, evidence.runs.memory).spoken_words()
+        said = [each.reference for each in evidence.lists]
+        self.has_reference = np.array([text is not None for text in said], np.bool_)
+        references = Runs.of([text or "" for text in said], evidence.runs.memory).spoken_words()
         self.lengths, words = references.sizes, references.split()
         paired = [words[owner] for owner in evidence.owners.tolist()]
-        self.by_hypothesis = (
-            word_errors(paired, evidence.words) * self.has_reference[evidence.owners]
-        )
+        is_counted = self.has_reference[evidence.owners]
+        self.by_hypothesis = word_errors(paired, evidence.words) * is_counted
 
     def of_best(self, totals: Floats | Ints) -> Ints:
         """Return the errors of each list's highest total. An empty list misses every word."""

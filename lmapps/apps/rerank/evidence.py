@@ -178,10 +178,8 @@ class Evidence:
 
     def _distances(self, ranking: Ints) -> tuple[Ints, Ints, Ints]:
         counts = np.minimum(self.sizes, RIVALS)[self.owners]
-        mine, rivals = (
-            np.repeat(np.arange(len(self.texts)), counts),
-            ranking[ranges(self.edges[self.owners], counts)],
-        )
+        mine = np.repeat(np.arange(len(self.texts)), counts)
+        rivals = ranking[ranges(self.edges[self.owners], counts)]
         words = self.words
         return mine, rivals, word_errors([words[at] for at in rivals], [words[at] for at in mine])
 

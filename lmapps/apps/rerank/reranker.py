@@ -143,10 +143,8 @@ class Reranker:
     def rankings(self, lists: Iterable[NBest]) -> Iterator[Ranking]:
         """Rank any number of lists, a batch at a time."""
         gathered = map(self._evidence, batches(lists))
-        return (
-            Ranking(each, self.weights)
-            for each in parallel_map(Evidence.scored, gathered, threads=1)
-        )
+        scored = parallel_map(Evidence.scored, gathered, threads=1)
+        return (Ranking(each, self.weights) for each in scored)
 
     def _evidence(self, lists: Sequence[NBest]) -> Evidence:
         if self._memory.is_full:

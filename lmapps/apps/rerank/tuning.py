@@ -58,21 +58,15 @@ class _Problem:
         self.start = start * self.scales / max(np.abs(start * self.scales).max(), 1e-9)
 
         names, (numbers, edges) = ngrams_of(evidence.runs)
-        counts = sparse.csr_array(
-            (np.ones(len(numbers)), numbers, edges), (len(evidence.texts), len(names))
-        )
+        shape = len(evidence.texts), len(names)
+        counts = sparse.csr_array((np.ones(len(numbers)), numbers, edges), shape)
         counts.sum_duplicates()
         changes = counts - counts[evidence.edges[evidence.owners]]
         # An n-gram that matters in only one list could only be learned by heart.
         where = changes.tocoo()
-        lists = np.bincount(
-            np.unique(where.col.astype(np.int64) << 32 | evidence.owners[where.row]) >> 32,
-            minlength=len(names),
-        )
-        self.sparse, self.ngrams = (
-            changes[:, lists > 1].tocsr(),
-            np.array(names, object)[lists > 1],
-        )
+        pairs = np.unique(where.col.astype(np.int64) << 32 | evidence.owners[where.row])
+        is_shared = np.bincount(pairs >> 32, minlength=len(names)) > 1
+        self.sparse, self.ngrams = changes[:, is_shared].tocsr(), np.array(names, object)[is_shared]
 
     def fit(self, is_used: Flags, penalty: float | None) -> Floats:
         """Return the dense coefficients, followed by those of the n-grams if there is a penalty."""
@@ -140,13 +134,11 @@ def tune(evidence: Evidence) -> Tuning:
     results = np.array(list(parallel_map(unseen_log_odds, product(NGRAM_PENALTIES, range(FOLDS)))))
     best: Ints = errors.of_best(evidence.scores)
     chosen = None
-    for penalty, log_odds in zip(
-        NGRAM_PENALTIES, results.reshape(len(NGRAM_PENALTIES), FOLDS, -1).sum(axis=1), strict=True
-    ):
+    by_penalty = results.reshape(len(NGRAM_PENALTIES), FOLDS, -1).sum(axis=1)
+    for penalty, log_odds in zip(NGRAM_PENALTIES, by_penalty, strict=True):
         for risk, sharpness in ((0.0, 1.0), *product(RISKS, SHARPNESSES)):
-            after = errors.of_best(
-                log_odds - risk * evidence.risks(sharpness * log_odds) if risk else log_odds
-            )
+            costs = risk * evidence.risks(sharpness * log_odds) if risk else 0
+            after = errors.of_best(log_odds - costs)
             if after.sum() < (1 - WORTHWHILE) * best.sum():
                 best, chosen = after, (penalty, risk, sharpness)
     zeros = (0.0,) * problem.models

@@ -41,9 +41,8 @@ GAP_KINDS[Gap.HYPHEN] = GAP_KINDS.max() + 1
 def spellings(shortlist: Shortlist, lexicon: Lexicon) -> tuple[list[tuple[str, str]], Ints]:
     """Return the distinct pairs of typed and meant strings, and each candidate's pair."""
     candidates, passage = shortlist.candidates, shortlist.passage
-    seconds = np.where(
-        candidates.spans > 1, passage.type_ids.take(candidates.positions + 1, mode="clip"), NO_WORD
-    )
+    following = passage.type_ids.take(candidates.positions + 1, mode="clip")
+    seconds = np.where(candidates.spans > 1, following, NO_WORD)
     keys = zip(
         passage.type_ids[candidates.positions].tolist(),
         seconds.tolist(),
@@ -78,9 +77,8 @@ def lead(scores: Floats, positions: Ints) -> Floats:
     firsts = np.flatnonzero(run_starts(positions))
     sizes = np.diff(firsts, append=len(scores))
     best = np.repeat(np.maximum.reduceat(scores, firsts), sizes)
-    second = np.repeat(
-        np.maximum.reduceat(np.where(scores < best, scores, best - 8), firsts), sizes
-    )
+    others = np.where(scores < best, scores, best - 8)
+    second = np.repeat(np.maximum.reduceat(others, firsts), sizes)
     return scores - np.where(scores < best, best, second)
 
 
@@ -118,18 +116,13 @@ def _other_uses(types: Ints, positions: Ints) -> Ints:
 
 def telling_cases(passage: Passage, is_english: bool) -> Ints:
     """Return each word's case, or LOWER where its surroundings explain its capitals."""
-    everywhere = np.arange(len(passage))
     cases = passage.cases.copy()
     cases[(cases == Case.UPPER) & passage.is_shouted] = Case.LOWER
     is_capital = (cases == Case.CAPITAL) & ~passage.opens_sentence
     if not is_english:
-        cases[
-            is_capital
-            & (
-                around(is_capital, everywhere, DOCUMENT) * (1 + DOCUMENT / 10 / len(cases))
-                > _MANY_CAPITALS
-            )
-        ] = Case.LOWER
+        shares = around(is_capital, np.arange(len(cases)), DOCUMENT)
+        shares *= 1 + DOCUMENT / 10 / len(cases)  # undo its leaning towards 0
+        cases[is_capital & (shares > _MANY_CAPITALS)] = Case.LOWER
     return cases
 
 
@@ -179,6 +172,7 @@ def general_features(
     odds = gain - candidates.costs
 
     cases = telling_cases(passage, language.is_english)
+    is_opening_capital = passage.opens_sentence[firsts] & (cases[firsts] == Case.CAPITAL)
     is_marked = (cases != Case.LOWER) & ~passage.opens_sentence
     is_unlisted = ~shortlist.is_listed & ~passage.is_number
     best_odds = best_at(odds, firsts, len(passage))
@@ -214,10 +208,7 @@ def general_features(
         "typed_zipf": typed_zipf,
         "zipf_gain": zipf - typed_zipf,
         "is_listed": shortlist.is_listed[firsts] & shortlist.is_listed[lasts],
-        "case": np.maximum(
-            cases[firsts] * ~(passage.opens_sentence[firsts] & (cases[firsts] == Case.CAPITAL)),
-            cases[lasts] * (lasts > firsts),
-        ),
+        "case": np.maximum(cases[firsts] * ~is_opening_capital, cases[lasts] * (lasts > firsts)),
         "opens_sentence": passage.opens_sentence[firsts] * (1 + (cases[firsts] > 0)),
         "capitals_beside": np.append(is_marked, 0)[beside].sum(axis=0),
         "numbers_beside": np.append(passage.is_number, 0)[beside].sum(axis=0),

@@ -142,10 +142,8 @@ class Proposer:
             is_other = terms.words[:, 0] != type_words[terms.positions]
             parts.append(terms[np.flatnonzero(is_other & (terms.words[:, 1] == NO_WORD))])
         by_type = Candidates.merged(*parts)
-        low, high = (
-            by_type.positions.searchsorted(passage.type_ids[positions], side)
-            for side in ("left", "right")
-        )
+        low = by_type.positions.searchsorted(passage.type_ids[positions])
+        high = by_type.positions.searchsorted(passage.type_ids[positions], "right")
         singles = by_type[ranges(low, high - low)]
         singles.positions[:] = np.repeat(positions, high - low)
         return Candidates.merged(singles, *self._for_pairs(text))

@@ -81,13 +81,8 @@ class Searcher:
         if strings:
             codes = code_points("".join(OPENING + string + CLOSING for string in strings))
             lexicon, channel = self.lexicon, self.channel
-            trie = (
-                lexicon.letters,
-                lexicon.first_child,
-                self.masks,
-                lexicon.priors,
-                lexicon.closed_words,
-            )
+            branches = lexicon.letters, lexicon.first_child, self.masks
+            trie = *branches, lexicon.priors, lexicon.closed_words
             rules = *channel.index, channel.meant, self.openers, channel.costs
             arguments: list[Any] = [codes, *trie, *rules, *effort[1:], *found]
             _search(*arguments)
@@ -281,10 +276,8 @@ def _search(
                         may_edit = used + 1 < most_edits and total <= best + reach
                         is_live = may_edit or following == -1 or get(masks, row) & following
                         if total <= best + slack and is_live:
-                            best, reached = (
-                                min(best, total),
-                                (row, first, used + 1, spent + extra, total),
-                            )
+                            best = min(best, total)
+                            reached = row, first, used + 1, spent + extra, total
                             size = _enter(ring, slots, there, size, reached)
                 sizes[there], lowest[there] = size, best
             sizes[here], lowest[here] = 0, np.inf

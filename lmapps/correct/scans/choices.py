@@ -53,10 +53,8 @@ def spelled_by_choices(text: LookedUp, choices: Choices, lexicon: Lexicon) -> Ca
 
 def _cheapest(choices: Choices, starts: Ints, ends: Ints) -> tuple[Ints, Ints, Floats]:
     """Return a row for each word: the places of its cheapest letters, those, and their costs."""
-    own, owners = (
-        choices[ranges(starts, ends - starts)],
-        np.repeat(np.arange(len(starts)), ends - starts),
-    )
+    own = choices[ranges(starts, ends - starts)]
+    owners = np.repeat(np.arange(len(starts)), ends - starts)
     behind = np.maximum(own["own"][:, None] - own["confidences"], 0)
     at, ranks = np.nonzero(np.strings.isalpha(own["others"]))
     costs = CHANGE_COST + COST_PER_POINT * behind[at, ranks] + COST_PER_RANK * ranks

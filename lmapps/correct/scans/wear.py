@@ -43,9 +43,8 @@ def allowing_for_wear(estimates: Floats, features: Features, shortlist: Shortlis
     positions, misread = shortlist.candidates.positions, np.zeros(len(shortlist.passage))
     np.maximum.at(misread, positions, estimates**2)  # so that many faint doubts are not wear
     shares = around(misread, positions, REACH)
-    discounts = np.where(
-        _is_delicate(features, shortlist), DELICATE.at(shares), ORDINARY.at(shares)
-    )
+    is_delicate = _is_delicate(features, shortlist)
+    discounts = np.where(is_delicate, DELICATE.at(shares), ORDINARY.at(shares))
     return _discounted(estimates, discounts)
 
 

@@ -61,8 +61,7 @@ class Forest(NamedTuple):
         trie = _ForestTrie(bounds, last_words, first_child.astype("i4"), sections)
         counts = class_counts.data[entries]
         is_whole = (counts == np.rint(counts)).all()
-        ngrams = NgramCounts(
-            trie, counts.astype(int if is_whole else float), index.sentence_markers
-        )
+        counts = counts.astype(int if is_whole else float)
+        ngrams = NgramCounts(trie, counts, index.sentence_markers)
         ngrams.predicted = is_predicted[rows[unigrams]]
         return cls(ngrams, entries, owners[unigrams], rows[unigrams])

@@ -87,9 +87,8 @@ class ClassTraining:
         size = smoother.vocabulary_size  # so that the floor is on an unseen word's probability
         bases = _log(weights / size) + np.log(size)
         steps, longer = np.zeros(len(trie)), slice(len(unigrams), len(trie))
-        steps[seen] = (
-            log_probs[seen] - bases[forest.owners[seen]] - _log(lowest[forest.words[seen]])
-        )
+        owners, words = forest.owners[seen], forest.words[seen]
+        steps[seen] = log_probs[seen] - bases[owners] - _log(lowest[words])
         steps[longer] = log_probs[longer] - log_probs.take(ngrams.suffixes[longer])
         steps[longer] -= np.repeat(backoffs, np.diff(trie.first_child))
         return steps, np.pad(backoffs, (0, len(trie) - len(backoffs))), bases

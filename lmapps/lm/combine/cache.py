@@ -68,11 +68,8 @@ class CacheModel(LanguageModel):
         """Return each part's probability of each token. `texts` numbers the separate texts."""
         is_token = ids > START
         base = exp10(self.model.stream_log_probs(ids))[is_token]
-        words, previous, texts = (
-            ids[is_token],
-            np.append(NO_WORD, ids[:-1])[is_token],
-            texts[is_token],
-        )
+        words, texts = ids[is_token], texts[is_token]
+        previous = np.append(NO_WORD, ids[:-1])[is_token]
         parts = [base]
         for contexts, windows in ((texts, WORD_WINDOWS), (_pairs(texts, previous), PAIR_WINDOWS)):
             matches = _recent_repeats(_pairs(contexts, words), windows)

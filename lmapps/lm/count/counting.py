@@ -46,14 +46,8 @@ def count_ngrams(
     def count_shard(shard: tuple[int, int]) -> list[_Piece]:
         first, last = shard
         occurrences = by_first_word[first_of_word[first] : first_of_word[last]]
-        return _continuations(
-            ids,
-            occurrences & 0xFFFFFFFF,
-            (occurrences >> 32) - first,
-            last - first,
-            order,
-            weight_at,
-        )
+        positions, contexts = occurrences & 0xFFFFFFFF, (occurrences >> 32) - first
+        return _continuations(ids, positions, contexts, last - first, order, weight_at)
 
     counted = list(track(parallel_map(count_shard, shards), "counting", len(shards)))
     levels = [[shard[level] for shard in counted] for level in range(order - 1)]

@@ -77,9 +77,8 @@ class Descent:
             # The mean of a pass's weights is steadier than its last, so it shows when to stop.
             mean = {name: each.detach().clone() for name, each in self.weights.items()}
             ngrams = self._examples()
-            for step, batch in enumerate(
-                track(slices(0, len(ngrams), self.batch_size), f"epoch {number}", steps)
-            ):
+            batches = slices(0, len(ngrams), self.batch_size)
+            for step, batch in enumerate(track(batches, f"epoch {number}", steps)):
                 self._loss(self.weights, ngrams[batch], self._dropout).backward()
                 optimizer.step()
                 optimizer.zero_grad()
@@ -137,9 +136,8 @@ class Descent:
     def _perplexity(self, weights: dict[str, torch.Tensor], ids: Ints) -> float:
         ngrams = ngrams_of(ids, np.flatnonzero(ids > START), self.shape.order)
         batches = slices(0, len(ngrams), _LARGEST_BATCH)
-        return math.exp(
-            sum(float(self._loss(weights, ngrams[each])) for each in batches) / len(ngrams)
-        )
+        loss = sum(float(self._loss(weights, ngrams[each])) for each in batches)
+        return math.exp(loss / len(ngrams))
 
 
 def fastest_precision(device: torch.device) -> torch.dtype:

@@ -65,9 +65,8 @@ class Shape:
 
 def ngrams_of(ids: Ints, places: Ints, order: int) -> Ints:
     """Return the n-gram that ends at each place, with NO_WORD for all before its sentence."""
-    ngrams = sliding_window_view(np.pad(ids, (order - 1, 0), constant_values=NO_WORD), order)[
-        places
-    ]
+    padded = np.pad(ids, (order - 1, 0), constant_values=NO_WORD)
+    ngrams = sliding_window_view(padded, order)[places]
     is_cut_off = np.logical_or.accumulate(ngrams[:, :0:-1] <= START, axis=1)[:, ::-1]
     ngrams[:, :-1][is_cut_off] = NO_WORD
     return ngrams

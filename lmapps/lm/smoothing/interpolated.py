@@ -71,12 +71,9 @@ class Interpolated(Smoother):
                 break
             best, reach = likelihood, 1 / mixed[-1]
             for level in reversed(range(len(lambdas))):
-                chosen = np.bincount(
-                    buckets[level], reach * weights[level] * relative[level], BUCKETS
-                )
-                reached = np.bincount(
-                    buckets[level], reach * mixed[level + 1] * is_seen[level], BUCKETS
-                )
+                bucket = buckets[level]
+                chosen = np.bincount(bucket, reach * weights[level] * relative[level], BUCKETS)
+                reached = np.bincount(bucket, reach * mixed[level + 1] * is_seen[level], BUCKETS)
                 lambdas[level] = (chosen + 0.5) / (reached + 1)  # a prior keeps it off 0 and 1
                 reach *= 1 - weights[level]
         return lambdas

@@ -15,13 +15,7 @@ from typing import Any, cast
 import numpy as np
 
 from lmapps.lm.store.lookup import NO_ROW, find_children, signposts_of
-from lmapps.support.arrays import (
-    Array,
-    Ints,
-    checked,
-    offsets,
-    read_only,
-)
+from lmapps.support.arrays import Array, Ints, checked, offsets, read_only
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
 from lmapps.support.scratch import Sliceable, Workspace, finished
@@ -202,9 +196,8 @@ class Trie:
 
         def find(wanted_parents: Ints, words: Ints) -> Ints:
             found = np.full(len(words), NO_ROW, self.first_child.dtype)
-            own = np.flatnonzero(
-                (parents.start <= wanted_parents) & (wanted_parents < parents.stop)
-            )
+            is_own = (parents.start <= wanted_parents) & (wanted_parents < parents.stop)
+            own = np.flatnonzero(is_own)
             inside = window.child(wanted_parents[own] - parents.start, words[own])
             found[own] = np.where(inside == NO_ROW, NO_ROW, inside + found.dtype.type(rows.start))
             return found
@@ -215,10 +208,7 @@ class Trie:
         """Return, for each order, the row of the n-gram that ends at each position."""
         rows = [ids]
         for order in range(2, self.order + 1):
-            parents, finders = (
-                np.append(NO_ROW, rows[-1][:-1]),
-                self.finders(order, space or Workspace()),
-            )
-            found = (find(parents, ids) for find in finders)
+            parents = np.append(NO_ROW, rows[-1][:-1])
+            found = (find(parents, ids) for find in self.finders(order, space or Workspace()))
             rows.append(reduce(np.maximum, found, np.full(len(ids), NO_ROW, np.int32)))
         return rows

@@ -26,12 +26,8 @@ _BLIND_TO_CONTEXT = ("words", "whitespace", "wordpunct")  # these split each run
 class Matcher:
     def __init__(self, model: Scorer) -> None:
         self.model = model
-        sample = " ".join(
-            map(
-                model.vocabulary.__getitem__,
-                range(len(SPECIAL_WORDS), min(len(model.vocabulary), 2000)),
-            )
-        )
+        first_words = range(len(SPECIAL_WORDS), min(len(model.vocabulary), 2000))
+        sample = " ".join(model.vocabulary[word] for word in first_words)
         is_mostly_lower = sum(map(str.islower, sample)) > sum(map(str.isupper, sample))
         # THE may be in the vocabulary, but as a rarity.
         self._lowers_capitals = model.tokenizer.normalize == "none" and is_mostly_lower
@@ -67,11 +63,8 @@ class Matcher:
         starts, ends = split_fields(prepared)
         ids = self.model.vocabulary.find(prepared, starts, ends)
         missing = np.flatnonzero(ids == MISSING)
-        if (
-            len(missing)
-            and self.model.tokenizer.name != "char"
-            and self.model.tokenizer != _NEEDS_NO_HELP
-        ):
+        needs_help = self.model.tokenizer.name != "char" and self.model.tokenizer != _NEEDS_NO_HELP
+        if len(missing) and needs_help:
             tokens = Vocabulary()
             types = tokens.add(prepared, (starts[missing], ends[missing]))
             stand_ins = list(map(self._stand_ins, tokens))

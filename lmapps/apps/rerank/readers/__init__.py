@@ -49,7 +49,6 @@ def read_lists(
         raise InputError(
             f"{file.name}: {name} is not a format of lists; those are {', '.join(FORMATS)}"
         )
-    lists: Iterator[NBest] = import_module(f"{__name__}.{name}").read(
-        file, options or ReadOptions()
-    )
+    reader = import_module(f"{__name__}.{name}")
+    lists: Iterator[NBest] = reader.read(file, options or ReadOptions())
     return lists

@@ -28,9 +28,8 @@ def read(file: TextFile, options: ReadOptions) -> Iterator[NBest]:
                 if row and row[0].key == best[0].key:
                     rows.append(row)
                     waiting[rank] = next(others[rank], None)
-            yield NBest(
-                best[0].key, [text.value for text, _ in rows], [_score(score) for _, score in rows]
-            )
+            texts, scores = [text.value for text, _ in rows], [_score(score) for _, score in rows]
+            yield NBest(best[0].key, texts, scores)
         for text, _ in filter(None, waiting):
             raise text.error(f"{text.key} is not in 1best_recog, or not in the same order")
 

@@ -91,9 +91,8 @@ class Batch:
             return error
 
     def _process(self, file: TextFile, version: tuple[int, int], reviews: Iterable[Review]) -> None:
-        if self.mode not in ("check", "list-unknown") and (
-            self.mode == "write" or not self.as_json
-        ):
+        only_reports = self.mode in ("check", "list-unknown") or self.as_json
+        if self.mode == "write" or not only_reports:
             reviews = _without_objections(file, reviews)
         if self.mode == "list-unknown":
             self.unknown.update(*(review.unknown for review in reviews))

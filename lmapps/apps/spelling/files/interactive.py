@@ -15,6 +15,7 @@ from lmapps.support.output import atomic_write
 from lmapps.text.files import TextFile
 
 _CONTEXT = 50
+_PROMPT = "[y]es, [n]o, a number, [e]dit, [a]dd to my words, [q]uit: "
 
 
 class Dialogue:
@@ -44,9 +45,7 @@ class Dialogue:
         for number, (text, confidence) in options.items():
             sys.stdout.write(f"  {number}) {painted(text, 'green')} ({confidence:.2f})\n")
         while True:
-            answer = self._read(
-                "[y]es, [n]o, a number, [e]dit, [a]dd to my words, [q]uit: "
-            ).lower()
+            answer = self._read(_PROMPT).lower()
             answer = "1" if answer in ("y", "yes", "accept") else answer
             if answer in options:
                 return options[answer].replacement

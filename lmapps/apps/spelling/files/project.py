@@ -73,14 +73,11 @@ class ProjectFinder:
                 member = Member.at(str(file), markup or CODE)
             except OSError:
                 continue  # it is reported if it is among the files to check
-            if (
-                member.size <= (LARGEST_CODE if is_code else LARGEST_PROSE)
-                and not file.is_symlink()
-            ):
+            largest = LARGEST_CODE if is_code else LARGEST_PROSE
+            if member.size <= largest and not file.is_symlink():
                 members[str(file)] = member
-                prose, code = (
-                    (prose, code + member.size) if is_code else (prose + member.size, code)
-                )
+                code += member.size if is_code else 0
+                prose += 0 if is_code else member.size
             if prose > MOST_PROSE:
                 return None
         return members

@@ -19,20 +19,16 @@ DIFF_CONTEXT = 3
 def painted(text: str, colour: str) -> str:
     """Return `text` safe for a terminal, and in colour if it is going to one."""
     text = console.visible(text)
-    return (
-        click.style(text, colour)
-        if sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        else text
-    )
+    has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return click.style(text, colour) if has_colour else text
 
 
 def show_finding(file: TextFile, found: Correction, is_suspect: bool) -> None:
     place = console.visible(f"{file.path}:{found.line}:{found.column}").replace("\n", "\\n")
     colour = "yellow" if is_suspect else "green"
     fix = f"-> {painted(_on_one_line(found.replacement), colour)} ({found.confidence:.2f})"
-    note = (
-        "suspected typo" if found.replacement == found.original else fix + " suspected" * is_suspect
-    )
+    has_fix = found.replacement != found.original
+    note = fix + " suspected" * is_suspect if has_fix else "suspected typo"
     sys.stdout.write(f"{place}: {painted(_on_one_line(found.original), 'red')} {note}\n")
 
 
@@ -90,9 +86,8 @@ def show_diff(file: TextFile, reviews: Iterable[Review]) -> None:
         if not line.endswith("\n"):
             line += "\n\\ No newline at end of file\n"
         if sys.stdout.isatty():
-            sys.stdout.write(
-                painted(line, {"-": "red", "+": "green", "@": "cyan"}.get(line[0], "reset"))
-            )
+            colour = {"-": "red", "+": "green", "@": "cyan"}.get(line[0], "reset")
+            sys.stdout.write(painted(line, colour))
         else:
             sys.stdout.buffer.write(file.encode(line))
 

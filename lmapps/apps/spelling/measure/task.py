@@ -17,17 +17,8 @@ from lmapps.task import Benchmark, Corpus, Figure, Trial
 from lmapps.text.files import TextFile
 from lmapps.text.splitting import passages
 
-THRESHOLDS = (
-    ModelAlone.threshold,
-    0.03,
-    0.1,
-    0.2,
-    0.4,
-    0.8,
-    0.9,
-    0.97,
-    0.99,
-)  # the first wins a tie
+# The first wins a tie.
+THRESHOLDS = (ModelAlone.threshold, 0.03, 0.1, 0.2, 0.4, 0.8, 0.9, 0.97, 0.99)
 _PARAGRAPH_BREAK = "\n\n"
 
 

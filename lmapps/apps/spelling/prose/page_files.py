@@ -32,13 +32,11 @@ def review(
 ) -> Iterator[Review]:
     page = _Page(whole(blocks, "a page file", MAX_LENGTH))
     reviews = list(review_page(page))
-    corrections = page.in_source([found for each in reviews for found in each.corrections])
-    suspects = page.in_source(
-        [found for each in reviews for found in each.suspects], keep_unchanged=True
-    )
-    yield Review(
-        page.source, 0, corrections, suspects, set().union(*(each.unknown for each in reviews))
-    )
+    corrections = [found for each in reviews for found in each.corrections]
+    suspects = [found for each in reviews for found in each.suspects]
+    unknown = set().union(*(each.unknown for each in reviews))
+    located = page.in_source(corrections), page.in_source(suspects, keep_unchanged=True)
+    yield Review(page.source, 0, *located, unknown)
 
 
 class _Page(Page):

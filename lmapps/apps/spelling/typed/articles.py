@@ -72,17 +72,12 @@ def wrong_articles(passage: Passage) -> list[Edit]:
     initials = passage.types.spelling[passage.types.offsets[passage.type_ids[places + 1]]]
     is_right = (passage.type_ids[places] == a) & _IS_CONSONANT[initials]
     places = places[~is_right & passage.is_editable[places] & ~passage.opens_sentence[places + 1]]
-    view = passage.view
+    view, is_an = passage.view, passage.type_ids[places] == an
+    rows = np.column_stack([places, is_an, passage.starts[places + 1], passage.ends[places + 1]])
     return [
         fix
-        for at, is_an, start, end in zip(
-            places.tolist(),
-            (passage.type_ids[places] == an).tolist(),
-            passage.starts[places + 1].tolist(),
-            passage.ends[places + 1].tolist(),
-            strict=True,
-        )
-        if article_for(view[start:end], view[end : end + 1] == "-") == ("a" if is_an else "an")
+        for at, has_n, start, end in rows.tolist()
+        if article_for(view[start:end], view[end : end + 1] == "-") == ("a" if has_n else "an")
         and (fix := _swapped(passage, at))
     ]
 

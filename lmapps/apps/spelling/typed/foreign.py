@@ -29,7 +29,6 @@ def is_abroad(lexicon: Lexicon, shortlist: Shortlist, confidences: Floats) -> Fl
         for flags in (counts & ~is_english, counts, is_glue, foreign)
     )
     is_strange = (strangers >= _FEWEST_STRANGERS) & (2 * strangers > counted)
-    flags: Flags = (is_strange & ((foreigners >= 2 * glue) | (strangers > 8 * glue)))[
-        passage.sentences
-    ]
+    is_strange &= (foreigners >= 2 * glue) | (strangers > 8 * glue)
+    flags: Flags = is_strange[passage.sentences]
     return flags

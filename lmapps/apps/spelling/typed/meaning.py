@@ -21,13 +21,10 @@ _CONTRACTIONS = {"it's", "let's", "that's", "there's", "here's", "what's", "who'
 def are_barred(shortlist: Shortlist, lexicon: Lexicon) -> Flags:
     pairs, places = spellings(shortlist, lexicon)
     is_barred = _may_reverse(pairs, lexicon) | [_is_no_typo(*pair) for pair in pairs]
+    loses_owner = [_is_possessive(typed) and "'" not in meant for typed, meant in pairs]
     is_possessive = [
-        _is_possessive(typed)
-        and "'" not in meant
-        and _has_reason_to_be(shortlist.passage, position)
-        for (typed, meant), position in zip(
-            map(pairs.__getitem__, places), shortlist.candidates.positions.tolist(), strict=True
-        )
+        loses_owner[pair] and _has_reason_to_be(shortlist.passage, position)
+        for pair, position in zip(places, shortlist.candidates.positions.tolist(), strict=True)
     ]
     flags: Flags = is_barred[places] | is_possessive
     return flags

@@ -142,10 +142,7 @@ def _edit(passage: Passage, at: int) -> tuple[int, int, str] | None:
     if view[end : end + 1] == " " and view[end + 1 : end + 2].isalpha():
         return (start, end + 1, first + between) if is_plain else (second_start, end + 1, "")
     if at and gap_before(passage, at).lstrip(f",;:){FILLER}") == " ":
-        kept = line_break[1] + first
-        return (
-            (start - 1, end, kept)
-            if is_plain
-            else (start - 1, start + line_break.start(1) + len(first), "")
-        )
+        if is_plain:
+            return start - 1, end, line_break[1] + first
+        return start - 1, start + line_break.start(1) + len(first), ""
     return None

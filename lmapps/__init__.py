@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lmapps.apps.classify.classifier import LanguageModelClassifier
+    from lmapps.apps.ctc.decoder import CtcDecoder
     from lmapps.apps.rerank.reranker import Reranker
     from lmapps.apps.spelling.corrector import SpellCorrector
     from lmapps.correct.correction import Correction
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CacheModel",
     "Correction",
+    "CtcDecoder",
     "InputError",
     "LanguageModelClassifier",
     "NeuralModel",
@@ -36,6 +38,7 @@ __all__ = [
 _HOMES = {
     "CacheModel": "lm.combine.cache",
     "Correction": "correct.correction",
+    "CtcDecoder": "apps.ctc.decoder",
     "InputError": "support.errors",
     "LanguageModelClassifier": "apps.classify.classifier",
     "NeuralModel": "lm.neural.model",

@@ -14,6 +14,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 SAMPLES = Path(__file__).parents[1] / "data/samples"
 ARPA = (
     "\\data\\\nngram 1=4\nngram 2=2\nngram 3=1\n\n\\1-grams:\n-99\t<s>\t-0.3\n-0.6\t</s>\n"
@@ -31,6 +33,7 @@ CONFIG = (
     'prune = [0, 1]\nsize = 0.5\n[[models]]\npath = "m.lm"\n[tasks.spelling]\nerror_rate = 0.1\n'
 )
 RERANK = "rerank {} --model m.lm"
+DECODE = "decode u.npy --model m.lm --labels {}"
 # For each: the file's name, a sound file, and the command that reads it.
 TARGETS = {
     "arpa": ("f.arpa", ARPA, "convert {} out.arpa"),
@@ -57,6 +60,9 @@ TARGETS = {
     "azure": ("f.json", '{"RecognitionStatus": "Success", "NBest": [{"Lexical": "a", "Display": "A.", "Confidence": 0.9}]}', RERANK),
     "references": ("f", "u1 a b\nu2 b\n", "rerank lists.jsonl --model m.lm --references {}"),
     "weights": ("f", '{"version": 1, "lm": [0.3], "unknown_penalty": [2], "risk": 1, "ngrams": {"a b": 1}}', "rerank lists.jsonl --model m.lm --weights {}"),
+    "vocab": ("f.json", '{"<pad>": 0, "|": 1, "A": 2, "##B": 3}', DECODE),
+    "tokens": ("f.txt", "<blk> 0\n▁ 1\n▁a 2\nb 3\n", DECODE),
+    "hotwords": ("f.txt", "ab\n# c\nb-a a'\n", "decode u.npy --model m.lm --labels labels.txt --hotwords {}"),
     "csv": ("f.csv", 'Title\n\ntext;label\n"a ""b""\nc";x\nb;y\n', "classify evaluate m.classifier {}"),
     "records": ("f.jsonl", '{"text": "a", "label": "x"}\n{"text": "b", "label": 1}\n', "classify predict m.classifier {} --format csv"),
     "pairs": ("f.jsonl", '{"source": "tbe cat", "target": "the cat"}\n', "fit-channel {} -o out"),
@@ -74,6 +80,8 @@ def folder():
     (path / "text.txt").write_text("The cat sat. A b a.\n")
     NgramModel.train(path / "text.txt").save(path / "m.lm")
     LanguageModelClassifier().fit(["a b", "b c"], ["x", "y"]).save(path / "m.classifier")
+    np.save(path / "u.npy", np.random.default_rng(0).normal(size=(9, 4)))
+    (path / "labels.txt").write_text("<blk>\n|\na\nb\n")
     lists = ({"id": name, "hypotheses": [{"text": "a b"}, {"text": "b"}]} for name in ("u1", "u2"))
     (path / "lists.jsonl").write_text("".join(json.dumps(each) + "\n" for each in lists))
     return path

@@ -52,6 +52,17 @@ def test_whisper_writes_beams_that_can_be_reranked(cli):
     assert spoken_words([cli("rerank", "-", stdin=beams).out]) == spoken_words([said])
 
 
+def test_audio_is_transcribed_through_a_pipeline(cli):
+    pytest.importorskip("transformers")
+    pytest.importorskip("soundfile")
+    if not shutil.which("espeak-ng"):
+        pytest.skip("needs espeak-ng")
+    said = "What time is the next train?"
+    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "150", "-w", "clip.wav", said], check=True)
+    shown = subprocess.check_output([sys.executable, ROOT / "demos/transcribe.py", "clip.wav"])
+    assert shown.decode().splitlines()[-1] == "Guided: WHAT TIME IS THE NEXT TRAIN"
+
+
 def test_the_tour_shows_what_it_teaches(lines_of):
     lines = lines_of("tour")
     assert sum(line.startswith("## ") for line in lines) == 9

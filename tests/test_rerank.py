@@ -140,7 +140,7 @@ def test_tuning_from_the_command_line(cli, form):
         cli("rerank", "dev.jsonl", "--model", "m.lm", "--weights", "w.json").out.count("\n") == 100
     )
     Path("refs").write_text(form.format(id="utt0", text="so"))
-    assert "no reference for the list utt1" in cli(*tuning, "--references", "refs").err
+    assert "no reference for the id utt1" in cli(*tuning, "--references", "refs").err
 
 
 def test_it_says_when_most_words_are_unknown(cli):

@@ -6,7 +6,7 @@ import pytest
 
 from lmapps import InputError, Reranker
 from lmapps.apps.rerank.lists import NBest
-from lmapps.apps.rerank.references import with_references
+from lmapps.metrics.references import with_references
 from lmapps.text.files import TextFile
 from tests.test_smoothing import train
 
@@ -46,7 +46,7 @@ def test_plain_lines_are_not_mistaken_for_another_form(lines, tmp_path):
 @pytest.mark.parametrize(
     ("text", "ids", "message"),
     [
-        ("rec_001 lights on\nrec_002 next train\n", "12", "list 1; the ids here are like rec_001"),
+        ("rec_001 lights on\nrec_002 next train\n", "12", "id 1; the ids here are like rec_001"),
         ("rec_a lights on\nrec_b next train\n", "12", "the ids here are like rec_a"),
         ("ann\tlights on\nbob\tnext train\n", "12", "the ids here are like ann"),
         ("lights on (s1)\nnext train (s2)\n", "12", "the ids here are like s1"),
@@ -57,8 +57,8 @@ def test_plain_lines_are_not_mistaken_for_another_form(lines, tmp_path):
         ('{"id": 2, "text": "a"}\n{"text": "b"}', "12", "truth:2: this reference has no id"),
         ("on { um / @ } now (x)\n", "x", "truth:1: alternatives"),
         ("lights on (x)\nnext train\n", "xy", "truth:2: .* id in parentheses"),
-        ("lights on\nnext train\n", "1", "truth:2: more references than lists"),
-        ("lights on\n", "12", "no reference for the list 2"),
+        ("lights on\nnext train\n", "1", "truth:2: more references than utterances"),
+        ("lights on\n", "12", "no reference for the id 2"),
     ],
 )
 def test_references_that_do_not_fit_are_refused(text, ids, message, tmp_path):
@@ -69,7 +69,7 @@ def test_references_that_do_not_fit_are_refused(text, ids, message, tmp_path):
 def test_references_without_a_list_are_reported(tmp_path):
     told = []
     assert references(tmp_path, "x on\ny off\n", "x", tell=told.append) == ["on"]
-    assert "1 of 2 references have no list and are not counted, such as y" in told[0]
+    assert "1 of 2 references match nothing and are not counted, such as y" in told[0]
 
 
 def test_composed_and_decomposed_accents_are_the_same_word(cli):

@@ -40,6 +40,6 @@ def bind(compiled: Any, *fixed: Any, example: Any) -> Callable[[Any], Any]:
 
 
 def inline(function: Function) -> Function:
-    """Mark a small helper that only kernels of the same file call."""
+    """Mark a small helper that only kernels call."""
     options = {"error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(function, forceinline=True, _nrt=False, **options))

@@ -10,9 +10,9 @@ from lmapps import console
 from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import ReadOptions
 from lmapps.apps.rerank.readers import FORMATS, HOCR, format_of, read_lists
-from lmapps.apps.rerank.references import with_references
 from lmapps.apps.rerank.reranker import Ranking, Reranker
 from lmapps.lm.loading import load
+from lmapps.metrics.references import with_references
 from lmapps.metrics.word_errors import word_error_rate, written_words
 from lmapps.text.files import TextFile, whole
 from lmapps.text.layout import MAX_LENGTH, read_lines

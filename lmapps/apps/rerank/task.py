@@ -6,9 +6,9 @@ from pathlib import Path
 from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.readers import read_lists
-from lmapps.apps.rerank.references import with_references
 from lmapps.apps.rerank.reranker import Reranker
 from lmapps.apps.rerank.tuning import is_enough_to_tune
+from lmapps.metrics.references import with_references
 from lmapps.support.errors import InputError
 from lmapps.task import Benchmark, Corpus, Figure, Trial
 from lmapps.text.files import TextFile

@@ -1,24 +1,16 @@
 """How much each kind of evidence counts, and the file that keeps it."""
 
-import json
 from typing import Annotated
 
 import msgspec
 
-from lmapps.support.errors import InputError
-from lmapps.support.output import PathLike, atomic_write
-from lmapps.text.files import TextFile, plain_words
+from lmapps.text.weights_file import SavedWeights
 
-VERSION = 1
 LM_WEIGHT, UNKNOWN_PENALTY = 0.3, 2.5
 Weight = Annotated[float, msgspec.Meta(ge=-1e100, le=1e100)]  # so that totals stay finite
 
 
-class _Version(msgspec.Struct):
-    version: int = VERSION
-
-
-class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Weights(SavedWeights, frozen=True):
     """All are relative to the recogniser's score, whose weight is 1."""
 
     lm: tuple[Weight, ...]
@@ -47,23 +39,3 @@ class Weights(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             cut_off_penalty=1.0,
             variants=1.0,
         )
-
-    def save(self, path: PathLike) -> None:
-        with atomic_write(path) as file:
-            saved = {"version": VERSION, **msgspec.structs.asdict(self)}
-            file.write(json.dumps(saved, indent=1).encode() + b"\n")
-
-    @classmethod
-    def load(cls, path: PathLike) -> "Weights":
-        file = TextFile(path, is_auxiliary=True)
-        if len(values := [value for _, value in file.json_values()]) != 1:
-            raise InputError(f"{file.name}: expected one JSON object, as --tune writes")
-        try:
-            if msgspec.convert(saved := values[0], _Version).version > VERSION:
-                raise InputError(f"{file.name}: it is in a newer format; upgrade lmapps")
-            saved.pop("version", None)
-            return msgspec.convert(saved, cls, strict=False)
-        except msgspec.ValidationError as error:
-            raise InputError(
-                f"{file.name}: {plain_words(error)}; expected weights from --tune"
-            ) from error

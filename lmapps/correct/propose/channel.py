@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lmapps.decode.word_trie import CLOSING, OPENING
 from lmapps.english import FOLDER
 from lmapps.support.archive import Archive, checking
 from lmapps.support.arrays import Floats, Ints, checked, read_only, run_starts
@@ -19,7 +20,6 @@ from lmapps.support.output import PathLike
 KIND = "spelling channel"
 BUILT_IN = ("typing", "ocr")
 LONGEST = 4
-OPENING, CLOSING = "\x02", "\x03"  # the edges of a word, so that rules can depend on them
 KEY_BASE = 0x110003
 
 # What an edit costs if the examples never showed it.

@@ -8,15 +8,12 @@ from functools import cache
 import numpy as np
 
 from lmapps.correct.passage import LONGEST_WORD
-from lmapps.correct.propose.channel import CLOSING, OPENING
+from lmapps.decode.word_trie import CLOSING, OPENING, WordTrie
 from lmapps.english import FOLDER
-from lmapps.lm.count.counting import count_ngrams
-from lmapps.lm.store.trie import Trie
 from lmapps.support.archive import Archive
-from lmapps.support.arrays import Array, Flags, Floats, Ints, offsets, read_only
+from lmapps.support.arrays import Array, Flags, Floats, Ints
 from lmapps.support.output import PathLike
 from lmapps.text.vocabulary import ExtendedVocabulary, Vocabulary
-from lmapps.text.words import code_points
 
 KIND = "lexicon"
 ZIPF_STEP = 0.04
@@ -64,13 +61,11 @@ class Lexicon:
     """Words that each word is mistaken for, beginning at `first_partner`."""
     partner_kinds: Ints
 
-    # The trie of targets' letters, between OPENING and CLOSING. Its root is row OPENING.
+    # The `WordTrie` of the targets.
     letters: Ints
     first_child: Ints
     priors: Floats
-    """The lowest cost of any word below each row."""
     closed_words: Ints
-    """The word that a CLOSING row completes."""
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, traits: Ints, zipfs: Floats, **more: Array) -> "Lexicon":
@@ -160,28 +155,7 @@ def to_steps(zipfs: Floats) -> Ints:
 
 
 def _letter_trie(vocabulary: Vocabulary, targets: Ints, frequencies: Ints) -> dict[str, Array]:
-    words = {word: vocabulary[word] for word in targets.tolist()}
-    targets = np.array([word for word in words if len(words[word]) <= LONGEST_WORD], np.int64)
-    spelled = [f"{OPENING}{words[word]}{CLOSING}\0" for word in targets.tolist()]
-    codes = code_points("".join(spelled) + "\0").astype(np.int32)
-    lengths = np.array(list(map(len, spelled)), np.int64)
-    starts = offsets(lengths)[:-1]
-    trie, _ = count_ngrams(codes, starts, ord(OPENING) + 1, int(lengths.max(initial=3)))
-
-    rows = codes[starts]
-    for order in range(2, trie.order + 1):
-        going = np.flatnonzero(lengths > order)
-        rows[going] = trie.child(rows[going], codes[starts[going] + order - 1])
-    closed_words = np.zeros(len(trie), np.int32)
-    closed_words[rows] = targets
-    priors = np.full(len(trie), np.inf, np.float32)
-    priors[rows] = PRIOR_WEIGHT * (9 - ZIPF_STEP * frequencies[targets])
-    _pass_up(trie, priors)
-    arrays = {"letters": trie.words, "first_child": trie.first_child}
-    return arrays | {"priors": read_only(priors), "closed_words": read_only(closed_words)}
-
-
-def _pass_up(trie: Trie, priors: Floats) -> None:
-    for order in range(trie.order, 1, -1):
-        rows = np.arange(*trie.bounds[order - 1 : order + 1])
-        np.minimum.at(priors, trie.parents_of(rows), priors[rows])
+    words = {at: word for at in targets.tolist() if len(word := vocabulary[at]) <= LONGEST_WORD}
+    ids = np.array(list(words), np.int64)
+    costs = PRIOR_WEIGHT * (9 - ZIPF_STEP * frequencies[ids])
+    return WordTrie.of(list(words.values()), ids, costs)._asdict()

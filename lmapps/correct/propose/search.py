@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmapps.correct.propose.channel import CLOSING, KEY_BASE, LONGEST, OPENING, Channel
+from lmapps.correct.propose.channel import KEY_BASE, LONGEST, Channel
 from lmapps.correct.propose.lexicon import Lexicon
+from lmapps.decode.word_trie import CLOSING, OPENING
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.instructions import get
 from lmapps.support.kernels import inline, kernel

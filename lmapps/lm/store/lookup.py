@@ -131,6 +131,29 @@ def score_ids(table: Ints, ids: Ints) -> Floats:
     return scores
 
 
+@inline
+def advance(table: Ints, state: Ints, word: int, scratch: Ints) -> float:
+    """Like `score_ids` for one word, whose context is a state, which is moved on past the word.
+
+    A state is the rows of the last word, the last two and so on, or NO_ROW; one fewer than the
+    order. `scratch` is four times its size.
+    """
+    log_probs = array_at(table, LOG_PROBS, np.float32)
+    backoffs = array_at(table, BACKOFFS, np.float32)
+    rows, wanted = scratch[0], scratch[1]
+    for length in range(len(state)):
+        rows[length], wanted[length] = state[length], word
+    _search(table, rows, wanted, scratch[2], scratch[3])
+    longest, total, shorter = word, 0.0, word
+    for length in range(len(state)):
+        if rows[length] != NO_ROW:
+            longest, total = rows[length], 0.0
+        elif state[length] != NO_ROW:
+            total += get(backoffs, state[length])
+        state[length], shorter = shorter, rows[length]
+    return float(total + get(log_probs, longest))
+
+
 @kernel
 def score_tokens(table: Ints, with_end: bool, prepared: bytes) -> tuple[Ints, Floats]:
     """Chain the kernels from text to ids and scores, without taking the GIL in between."""

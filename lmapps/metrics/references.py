@@ -1,11 +1,10 @@
-"""Pair n-best lists with a file of what was really said."""
+"""Pair utterances, such as n-best lists, with a file of what was really said."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from lmapps.apps.rerank.lists import NBest
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 
@@ -15,6 +14,16 @@ _SENTENCE_MARKER = re.compile(r"</?s>")
 _FIRST_FIELD = re.compile(r'\s*"?([^\s,;|"]*)')
 
 
+class _Utterance(Protocol):
+    @property
+    def id(self) -> Any: ...
+
+    def _replace(self, *, reference: str) -> Self: ...
+
+
+Item = TypeVar("Item", bound=_Utterance)
+
+
 class _Reference(NamedTuple):
     line: int
     id: str | None
@@ -22,32 +31,32 @@ class _Reference(NamedTuple):
 
 
 def with_references(
-    lists: Iterable[NBest], file: TextFile, tell: Callable[[str], None] | None = None
-) -> Iterator[NBest]:
-    """The file has `id text` lines, NIST's `text (id)`, JSON, or a plain line for each list.
+    utterances: Iterable[Item], file: TextFile, tell: Callable[[str], None] | None = None
+) -> Iterator[Item]:
+    """The file has `id text` lines, NIST's `text (id)`, JSON, or a plain line for each utterance.
 
-    `tell` hears of references that no list used.
+    `tell` hears of references that went unused.
     """
-    lists = iter(lists)
-    if (first := next(lists, None)) is None:
+    utterances = iter(utterances)
+    if (first := next(utterances, None)) is None:
         return
-    lists, references = chain([first], lists), _read(file, str(first.id))
+    utterances, references = chain([first], utterances), _read(file, str(first.id))
     if all(each.id is None for each in references):
-        yield from _in_order(lists, references, file)
+        yield from _in_order(utterances, references, file)
         return
     by_id = _by_id(references, file)
     unused = dict.fromkeys(by_id)
-    for each in lists:
+    for each in utterances:
         if (name := str(each.id)) not in by_id:
             raise InputError(
-                f"{file.name}: no reference for the list {name};"
+                f"{file.name}: no reference for the id {name};"
                 f" the ids here are like {references[0].id}"
             )
         unused.pop(name, None)
         yield each._replace(reference=by_id[name].text)
     if unused and tell:
         tell(
-            f"{file.name}: {len(unused):,} of {len(by_id):,} references have no list and are not"
+            f"{file.name}: {len(unused):,} of {len(by_id):,} references match nothing and are not"
             f" counted, such as {next(iter(unused))}"
         )
 
@@ -66,21 +75,23 @@ def _by_id(references: Iterable[_Reference], file: TextFile) -> dict[str, _Refer
 
 
 def _in_order(
-    lists: Iterable[NBest], references: Sequence[_Reference], file: TextFile
-) -> Iterator[NBest]:
+    utterances: Iterable[Item], references: Sequence[_Reference], file: TextFile
+) -> Iterator[Item]:
     remaining = iter(references)
-    for each in lists:
+    for each in utterances:
         if (reference := next(remaining, None)) is None:
-            raise InputError(f"{file.name}: no reference for the list {each.id}")
+            raise InputError(f"{file.name}: no reference for the id {each.id}")
         name, opening = str(each.id), _FIRST_FIELD.findall(reference.text)[0]
         if opening == name and not name.isdecimal():  # it would be counted as a missed word
             raise file.error(
                 reference.line,
-                f"this begins with the id {name}; begin every line with a list's id and a space",
+                f"this begins with the id {name}; begin every line with an id and a space",
             )
         yield each._replace(reference=reference.text)
     if extra := next((each for each in remaining if each.text.strip()), None):
-        raise file.error(extra.line, "more references than lists, and no ids that match theirs")
+        raise file.error(
+            extra.line, "more references than utterances, and no ids that match theirs"
+        )
 
 
 def _read(file: TextFile, first_id: str) -> list[_Reference]:

@@ -1,0 +1,1 @@
+"""The CTC decoder beside pyctcdecode and flashlight."""

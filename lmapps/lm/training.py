@@ -1,8 +1,9 @@
 """From text to a table: read, settle the vocabulary, count, smooth and prune."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from sys import float_info
 from typing import Annotated
@@ -10,7 +11,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from lmapps.lm.count.cluster import connected
+from lmapps.lm.count.cluster import connected, count_on
 from lmapps.lm.count.count_files import CountFiles
 from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.count.shards import ShardCounter, Source, count_here, count_in_shards
@@ -104,7 +105,8 @@ class Training:
         memory = safe_memory() if self.memory is None else size_in_bytes(self.memory)
         space = Workspace(max(memory - _PYTHON_MEMORY, memory // 5), self.temp_dir)
         sample = heldout = None
-        with self._counter() as counter:
+        with nullcontext() if self.scheduler is None else connected(self.scheduler) as client:
+            counter: ShardCounter = count_here if client is None else partial(count_on, client)
             if self.counts:
                 vocabulary, ngrams = self._count_files(corpus, space, counter)
             else:
@@ -164,9 +166,6 @@ class Training:
         for places in pieces(everything):
             ids[places] = new_ids[ids[places]]
         return vocabulary, ids
-
-    def _counter(self) -> AbstractContextManager[ShardCounter]:
-        return nullcontext(count_here) if self.scheduler is None else connected(self.scheduler)
 
     def _count_stream(
         self, ids: Sliceable, words: int, space: Workspace, counter: ShardCounter

@@ -268,9 +268,13 @@ def plain_words(error: msgspec.ValidationError) -> str:
 
 
 def _blocks_of(file: BinaryIO) -> Iterator[bytes]:
-    for data in iter(partial(file.read, BLOCK_SIZE), b""):
-        # Finish a UTF-8 character, or it could pass for Windows-1252.
-        yield data + file.readline(3) if data[-1] > 127 else data
+    return iter(partial(read_block, file, BLOCK_SIZE), b"")
+
+
+def read_block(file: BinaryIO, size: int) -> bytes:
+    """Read on to the end of a UTF-8 character, or it could pass for Windows-1252."""
+    data = file.read(size)
+    return data if data[-1:].isascii() else data + file.readline(3)
 
 
 def whole(blocks: Iterable[str], kind: str, limit: int) -> str:

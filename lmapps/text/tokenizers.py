@@ -15,7 +15,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
 from lmapps.text.by_type import ByType
 from lmapps.text.normalizers import Normalizer, normalizer
-from lmapps.text.sources import Text, documents
+from lmapps.text.sources import Document, Text, documents
 from lmapps.text.vocabulary import (
     END,
     MAX_WORD_LENGTH,
@@ -142,13 +142,16 @@ class Tokenizer:
     def prepare(self, text: Text) -> Iterator[bytes]:
         """Yield `text` prepared, in blocks of whole sentences."""
         for document in documents(text):
-            blocks = document.blocks(as_paragraphs=self.name in _FOR_PROSE)
-            if self.name in _FOR_PROSE:
-                blocks = _cut_between_sentences(blocks)
+            blocks = self.sentence_blocks(document)
             if self.name == "words":  # the only splitter that releases the GIL
                 yield from parallel_map(self.prepare_block, blocks)
             else:
                 yield from map(self.prepare_block, blocks)
+
+    def sentence_blocks(self, document: Document) -> Iterator[str]:
+        """Yield a document's raw text in blocks that can each be prepared alone."""
+        blocks = document.blocks(as_paragraphs=self.is_for_prose)
+        return _cut_between_sentences(blocks) if self.is_for_prose else blocks
 
     def encode(self, text: Text, vocabulary: Vocabulary, with_ends: bool) -> Ints:
         """Return all of `text` as one stream of ids."""
@@ -202,6 +205,11 @@ class Tokenizer:
             return "".join(tokens).replace(VISIBLE_SPACE, " ")
         return " ".join(tokens)
 
+    @property
+    def is_for_prose(self) -> bool:
+        """Whether a sentence may run on over lines."""
+        return self.name in _FOR_PROSE
+
     @cached_property
     def is_identity(self) -> bool:
         return (self.name, self.normalize) == ("whitespace", "none")
@@ -215,13 +223,19 @@ def tokens_of(prepared: bytes) -> list[str]:
     return list(filter(None, prepared.translate(_AS_SPACES).decode().split(" ")))
 
 
+def last_sentence_end(lines: str) -> int:
+    """Return the place where a block of prose is cut, or 0 if it has none."""
+    whole = _WHOLE_SENTENCES.match(lines)
+    return whole.end() if whole else 0
+
+
 def _cut_between_sentences(blocks: Iterable[str]) -> Iterator[str]:
     waiting: list[str] = []
     for block in blocks:
-        if waiting and (whole := _WHOLE_SENTENCES.match(waiting[-1])):
-            rest = waiting.pop()[whole.end() :]
-            yield "".join([*waiting, whole[0]])
-            waiting = [rest]
+        if waiting and (end := last_sentence_end(waiting[-1])):
+            last = waiting.pop()
+            yield "".join([*waiting, last[:end]])
+            waiting = [last[end:]]
         elif sum(map(len, waiting)) > _LONGEST_SENTENCE:
             yield "".join(waiting)
             waiting = []

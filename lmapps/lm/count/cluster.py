@@ -7,7 +7,7 @@ from importlib.metadata import version
 from operator import itemgetter
 from typing import Any
 
-from lmapps.lm.count.shards import Counted, Plan, Records, ShardCounter, Source
+from lmapps.lm.count.shards import Counted, Plan, Records, Source
 from lmapps.support.errors import InputError
 from lmapps.support.scratch import Workspace
 
@@ -16,8 +16,8 @@ RETRIES = 3
 
 
 @contextmanager
-def connected(address: str) -> Iterator[ShardCounter]:
-    """Yield a counter that uses the cluster, having checked that the cluster can do the job."""
+def connected(address: str) -> Iterator[Any]:
+    """Yield a Dask client, having checked that the cluster can do the job."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -36,17 +36,28 @@ def connected(address: str) -> Iterator[ShardCounter]:
         ask = partial(version, "lmapps")
         if any(each != ask() for each in client.run(ask, on_error="return").values()):
             raise InputError(f"{address}: install lmapps {ask()} on the scheduler and every worker")
-        yield partial(_count, client, address)
+        yield client
 
 
-def _count(
-    client: Any, address: str, plan: Plan, source: Source, space: Workspace
-) -> Iterator[Counted]:
+@contextmanager
+def blamed(client: Any) -> Iterator[None]:
+    """Report whatever goes wrong inside as the cluster's failure."""
+    address = client.scheduler.address if client.scheduler else "the scheduler"
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:  # this machine's own disk
+            raise
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise InputError(f"{address}: the cluster failed; see its logs ({cause})") from error
+
+
+def count_on(client: Any, plan: Plan, source: Source, space: Workspace) -> Iterator[Counted]:
     import dask
     from dask import bag
 
     submit = partial(client.submit, pure=False, retries=RETRIES)
-    try:
+    with blamed(client):
         # Submitted, not scattered, so that the scheduler can redo a block whose worker has died.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             dealt = [submit(plan.deal, block) for block in plan.blocks(source)]
@@ -63,11 +74,6 @@ def _count(
         del partitions, homes
         while wanted:
             yield wanted.pop().result()
-    except Exception as error:
-        if isinstance(error, OSError) and error.filename:  # this machine's own disk
-            raise
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        raise InputError(f"{address}: the cluster failed; see its logs ({cause})") from error
 
 
 Group = tuple[int, list[tuple[int, Records]]]

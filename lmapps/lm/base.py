@@ -77,6 +77,9 @@ class LanguageModel(ABC):
     def log_probs(self, contexts: Ints, words: Ints) -> Floats:
         return scored_apart(self.stream_log_probs, np.column_stack([contexts, words]))[:, -1]
 
+    def will_score(self, characters: int) -> None:  # noqa: B027 (most models need no notice)
+        """Give notice of text that is about to be scored as ids. A model may prepare for much."""
+
     def log_prob(self, word: str, context: Context = "") -> float:
         """Return log10 P(word | context). Begin `context` with `<s>` for a sentence's start."""
         word_id = self._word_id(word)
@@ -101,11 +104,12 @@ class LanguageModel(ABC):
 
     def score_words(self, sentence: str) -> list[tuple[str, float]]:
         """Return each token of a sentence, and its end, with its score."""
-        prepared = self.tokenizer.prepare_sentences([sentence])
+        prepared = self._prepared(sentence)
         tokens = tokens_of(prepared)
         if b"s>" in prepared:
             tokens = [token for token in tokens if token not in SPECIAL_WORDS[:UNKNOWN]]
-        tokens += [SPECIAL_WORDS[END]] * self.sentence_markers
+        if self.sentence_markers:
+            tokens.append(SPECIAL_WORDS[END])
         return list(zip(tokens, self._token_scores(prepared).tolist()[1:], strict=True))
 
     def perplexity(self, text: Text, text_field: str = TEXT_FIELD) -> float:
@@ -132,6 +136,7 @@ class LanguageModel(ABC):
         """Yield the ids and scores of consecutive blocks of one text."""
 
         def score_block(block: bytes) -> tuple[Ints, Floats]:
+            self.will_score(len(block))
             ids = self.encode(block)
             return ids, self.stream_log_probs(ids)
 
@@ -169,6 +174,9 @@ class LanguageModel(ABC):
     def encode(self, prepared: bytes) -> Ints:
         return self.vocabulary.encode(prepared, self.sentence_markers)
 
+    def _prepared(self, sentence: str) -> bytes:
+        return self.tokenizer.prepare_sentences([sentence])
+
     def _token_scores(self, prepared: bytes) -> Floats:
         return self.stream_log_probs(self.encode(prepared))
 
@@ -182,10 +190,13 @@ class LanguageModel(ABC):
         return self.vocabulary.ids(context, missing=UNKNOWN)
 
     def _word_id(self, word: str) -> int:
+        return self.vocabulary.id_of(self._token(word), missing=UNKNOWN)
+
+    def _token(self, word: str) -> str:
         tokens = [word] if word in self.vocabulary else self.tokenizer.tokens(word)
         if len(tokens) != 1:
             raise InputError(f"{word!r} is {len(tokens)} tokens to this model, not one")
-        return int(self.vocabulary.ids(tokens, missing=UNKNOWN)[0])
+        return tokens[0]
 
 
 def checked_ids(ids: Ints, vocabulary_size: int) -> Ints:

@@ -1,5 +1,8 @@
 """The n-gram model that users train, save, load and query."""
 
+import math
+import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
@@ -8,10 +11,10 @@ from typing import Any, Self, cast
 import numpy as np
 
 from lmapps.lm.arpa.reader import read_arpa
-from lmapps.lm.base import checked_ids
+from lmapps.lm.base import Context, checked_ids
 from lmapps.lm.builtin import english_archive
-from lmapps.lm.store.lookup import score_line, score_lines, score_tokens
-from lmapps.lm.store.table import MODEL_KIND, NgramTable
+from lmapps.lm.store.lookup import mean_score, score_last, score_line, score_lines, token_scores
+from lmapps.lm.store.table import HIGHEST_LOG, MODEL_KIND, NgramTable
 from lmapps.lm.stored import Format, SavedSettings, StoredModel, format_of, is_arpa_name
 from lmapps.support.archive import Archive
 from lmapps.support.arrays import Array, Floats, Ints
@@ -19,9 +22,12 @@ from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
 from lmapps.support.kernels import bind
 from lmapps.support.output import PathLike
+from lmapps.text.records import TEXT_FIELD
 from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
-from lmapps.text.vocabulary import END, Vocabulary
+from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, Vocabulary
+
+_PLAIN_WORDS = re.compile(r"[A-Za-z ]*")  # the `words` rule cuts these only at the spaces
 
 
 class NgramModel(StoredModel):
@@ -48,6 +54,7 @@ class NgramModel(StoredModel):
         self.smoothing = smoothing
         self.sentence_markers = sentence_markers
         self.order = table.trie.order
+        self._index = table.index
 
     def __repr__(self) -> str:
         sizes = f"{len(self.vocabulary):,} words, {len(self.table.trie):,} n-grams"
@@ -120,27 +127,101 @@ class NgramModel(StoredModel):
     def next_distribution(self, context: Ints) -> Floats:
         return self.table.distribution(checked_ids(context, self.table.trie.bounds[1]))
 
+    def build_index(self) -> bool:
+        """Build the hash index now, without waiting until enough text has been scored.
+
+        It speeds up all scoring, and takes 23 bytes an n-gram. Return False if memory is too short.
+        """
+        return self._index.build()
+
+    def will_score(self, characters: int) -> None:
+        self._index.count(characters)
+
+    # The methods for one sentence or word go straight to a kernel, since here every call counts.
+
     def score(self, sentence: str) -> float:
-        if self.tokenizer.is_identity and "\n" not in sentence:  # here every call counts
-            return self._score_line((sentence + "\n").encode("utf-8", "replace"))
-        return self._score_line(self.tokenizer.prepare_sentences([sentence]))
+        return self._score_line(self._prepared(sentence))
+
+    def log_prob(self, word: str, context: Context = "") -> float:
+        spelled = self._spelled_context(context)
+        if spelled is None:
+            return super().log_prob(word, context)
+        if not self._is_own_token(word):
+            word = self._token(word)
+        tokens = f"{spelled} {word}".encode("utf-8", "replace")
+        if self._index.is_awaited:
+            self._index.count(len(tokens))
+        return self._score_last(tokens)
+
+    def perplexity(self, text: Text, text_field: str = TEXT_FIELD) -> float:
+        is_line = self.tokenizer.is_identity and isinstance(text, str) and text.isprintable()
+        if is_line and not os.access(cast(str, text), os.F_OK):  # a file's name must be refused
+            mean = self._mean_score(self._prepared(cast(str, text)))
+            if mean > -HIGHEST_LOG:  # anything else may need a warning or an error
+                return math.pow(10, -mean)
+        return super().perplexity(text, text_field)
+
+    def _prepared(self, sentence: str) -> bytes:
+        try:
+            is_prepared = self.tokenizer.is_identity
+            prepared = sentence.encode() if is_prepared else super()._prepared(sentence)
+        except (AttributeError, UnicodeEncodeError):  # the tokenizer explains or mends these
+            prepared = super()._prepared(sentence)
+        if self._index.is_awaited:
+            self._index.count(len(prepared))
+        return prepared
+
+    def _spelled_context(self, context: Context) -> str | None:
+        """Return the context's tokens between spaces, or None if spaces cannot keep them apart."""
+        if not isinstance(context, str):
+            spelled = " ".join(context)
+            return spelled if spelled.split() == list(context) else None
+        _, marker, text = context.rpartition(SPECIAL_WORDS[START])
+        if self.tokenizer.is_identity:
+            return f"{marker} {text}"
+        if self._lowers_words and _PLAIN_WORDS.fullmatch(text):
+            return f"{marker} {text.lower()}"
+        return " ".join(self.tokenizer.context_tokens(context))
+
+    def _is_own_token(self, word: str) -> bool:
+        """Whether it is plain, without running the tokenizer, that it leaves the word as it is."""
+        if self.tokenizer.is_identity:
+            return word.isprintable() and " " not in word and word != ""
+        return self._lowers_words and word.isascii() and word.isalpha() and word.islower()
+
+    @property
+    def _lowers_words(self) -> bool:
+        return self.tokenizer.name == "words" and self.tokenizer.normalize == "lower"
 
     def _token_scores(self, prepared: bytes) -> Floats:
-        return score_tokens(self._addresses, self.sentence_markers, prepared)[1]
+        return self._score_tokens(prepared)
 
     def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
         prepared = self.tokenizer.prepare_sentences(sentences)
+        self.will_score(len(prepared))
         return score_lines(self._addresses, self.sentence_markers, prepared).copy()
 
     @cached_property
     def _score_line(self) -> Callable[[bytes], float]:
-        return bind(score_line, self._addresses, self.sentence_markers, example=b"\n")
+        return bind(score_line, self._addresses, self.sentence_markers, example=b"")
+
+    @cached_property
+    def _score_tokens(self) -> Callable[[bytes], Floats]:
+        return bind(token_scores, self._addresses, self.sentence_markers, example=b"")
+
+    @cached_property
+    def _mean_score(self) -> Callable[[bytes], float]:
+        return bind(mean_score, self._addresses, self.sentence_markers, example=b"")
+
+    @cached_property
+    def _score_last(self) -> Callable[[bytes], float]:
+        return bind(score_last, self._addresses, example=b"")
 
     @cached_property
     def _addresses(self) -> Ints:
         # Copies, which stay as they are even if words are added to the vocabulary.
         copies = self.vocabulary.slots.copy(), self.vocabulary.spelling.copy()
-        return np.append(self.table.addresses, addresses(*vars(self).setdefault("_index", copies)))
+        return np.append(self.table.addresses, addresses(*vars(self).setdefault("_kept", copies)))
 
 
 class _BuiltIn(NgramModel):

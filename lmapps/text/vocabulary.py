@@ -10,7 +10,7 @@ from lmapps.support.arrays import Flags, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.kernels import kernel
 from lmapps.text.fields import split_fields
-from lmapps.text.word_index import LINE_END, MISSING, add_words, empty_slots, find_ids
+from lmapps.text.word_index import LINE_END, MISSING, add_words, empty_slots, find_id, find_ids
 
 SPECIAL_WORDS = ("<s>", "</s>", "<unk>")
 START, END, UNKNOWN = range(3)
@@ -97,7 +97,7 @@ class Vocabulary:
         return iter(self.words)
 
     def __contains__(self, word: str) -> bool:
-        return bool(self.ids([word])[0] != MISSING)
+        return self.id_of(word) != MISSING
 
     def __getitem__(self, word_id: int) -> str:
         start, end = self.offsets.item(word_id), self.offsets.item(word_id + 1)
@@ -111,6 +111,11 @@ class Vocabulary:
     def offsets(self) -> Ints:
         """Where each word starts in `spelling`, and where the last one's line ends."""
         return np.append(0, np.flatnonzero(self.spelling[: self._used] == ord("\n")) + 1)
+
+    def id_of(self, word: str, missing: int = MISSING) -> int:
+        """Like `ids`, for one word."""
+        found = find_id(to_bytes(word), self.slots, self.spelling)
+        return missing if found == MISSING else found
 
     def ids(self, words: Sequence[str], missing: int = MISSING) -> Ints:
         """Return the id of each word, exactly as it is spelled."""
@@ -182,6 +187,9 @@ class ExtendedVocabulary(Vocabulary):
     def __getitem__(self, word_id: int) -> str:
         is_added = word_id >= len(self._base)
         return self._added[word_id - self._shift] if is_added else self._base[word_id]
+
+    def id_of(self, word: str, missing: int = MISSING) -> int:
+        return int(self.ids([word], missing)[0])
 
     def find(self, text: bytes, starts: Ints, ends: Ints) -> Ints:
         ids, added = self._base.find(text, starts, ends), self._added.find(text, starts, ends)

@@ -7,7 +7,7 @@ the word's key, then its place in `spelling` and its id.
 import numpy as np
 
 from lmapps.support.arrays import Ints
-from lmapps.support.instructions import load_eight_bytes, prefetch
+from lmapps.support.instructions import choose, get, load_eight_bytes, prefetch
 from lmapps.support.kernels import inline, kernel
 
 MISSING, LINE_END = -1, -2
@@ -68,6 +68,18 @@ def _slot(key: int, text: bytes, start: int, end: int, slots: Ints, spelling: In
     return slot
 
 
+@inline
+def _id(key: int, text: bytes, start: int, end: int, slots: Ints, spelling: Ints) -> int:
+    slot = _slot(key, text, start, end, slots, spelling)
+    return int(slots[slot + 1] & 0x7FFFFFFF) if slots[slot] else MISSING
+
+
+@kernel
+def find_id(word: bytes, slots: Ints, spelling: Ints) -> int:
+    """Return the id of one word, or MISSING."""
+    return _id(_key(word, 0, len(word)), word, 0, len(word), slots, spelling)
+
+
 @kernel
 def find_ids(text: bytes, starts: Ints, ends: Ints, slots: Ints, spelling: Ints) -> Ints:
     """Return each field's id, MISSING, or LINE_END for an empty field."""
@@ -75,13 +87,15 @@ def find_ids(text: bytes, starts: Ints, ends: Ints, slots: Ints, spelling: Ints)
     keys = np.empty(min(len(starts) + 1, 256), np.int64)
     for first in range(0, len(starts), len(keys)):
         last = min(first + len(keys), len(starts))
-        for field in range(first, last):  # two passes, so that cache misses overlap
+        for field in range(first, last):  # three passes, so that cache misses overlap
             keys[field - first] = key = _key(text, starts[field], ends[field])
             prefetch(slots, _home(key, slots))
+        for field in range(last - first):
+            key = keys[field]
+            prefetch(spelling, choose(key < 0, get(slots, _home(key, slots) + 1) >> 31, 0))
         for field in range(first, last):
             key = keys[field - first]
-            slot = _slot(key, text, starts[field], ends[field], slots, spelling)
-            ids[field] = slots[slot + 1] & 0x7FFFFFFF if slots[slot] else MISSING
+            ids[field] = _id(key, text, starts[field], ends[field], slots, spelling)
             if key == 0:
                 ids[field] = LINE_END
     return ids

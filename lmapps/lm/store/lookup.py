@@ -2,18 +2,19 @@
 
 import numpy as np
 
+from lmapps.lm.store.hashing import probe
 from lmapps.support.arrays import Floats, Ints, read_only
 from lmapps.support.instructions import array_at, bit_length, choose, count_up_to, get, prefetch
 from lmapps.support.kernels import inline, kernel
 from lmapps.text.fields import split_fields
-from lmapps.text.vocabulary import START, mark_sentences
-from lmapps.text.word_index import find_ids
+from lmapps.text.vocabulary import END, START, UNKNOWN, mark_sentences
+from lmapps.text.word_index import LINE_END, MISSING, find_ids
 
 NO_ROW = -1
 _WAYS, _WAY_BITS = 16, 4  # one vector instruction compares this many words
 _BLOCK = 256
-# Places in a table of addresses: a trie's arrays, then a model's scores, then its vocabulary.
-BOUNDS, WORDS, FIRST_CHILD, SIGNPOSTS, LOG_PROBS, BACKOFFS, SLOTS, SPELLING = range(8)
+# Places in a table of addresses: a trie's arrays, then a model's scores, index and vocabulary.
+BOUNDS, WORDS, FIRST_CHILD, SIGNPOSTS, LOG_PROBS, BACKOFFS, INDEX, SLOTS, SPELLING = range(9)
 
 
 def signposts_of(words: Ints) -> Ints:
@@ -75,59 +76,77 @@ def find_children(table: Ints, rows: Ints, wanted: Ints) -> None:
         _search(table, rows[block], wanted[block], scratch[0], scratch[1])
 
 
-@kernel
-def score_ids(table: Ints, ids: Ints) -> Floats:
-    """Return log10 P(id | the ids before it) at each position, and 0 for START and padding.
+@inline
+def _numbers(table: Ints, is_hashed: bool) -> tuple[Floats, Floats, int]:
+    """Return the log probabilities, the backoffs, and the step from one row's to the next's."""
+    if is_hashed:
+        numbers = array_at(array_at(table, INDEX, np.int64), 0, np.float32)
+        return numbers[2:], numbers[3:], 4
+    return array_at(table, LOG_PROBS, np.float32), array_at(table, BACKOFFS, np.float32), 1
 
-    Each order replaces the score where it has the n-gram, and adds the context's backoff where
+
+@inline
+def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
+    """Each order replaces the score where it has the n-gram, and adds the context's backoff where
     it does not. A miss does not end the search, since a pruned model can lack an n-gram's suffix.
+
+    If the hash index is ready, its entries stand in for the trie's rows.
     """
-    top = len(array_at(table, BOUNDS, np.int64)) - 1
-    first_child = array_at(table, FIRST_CHILD, np.int32)
-    log_probs = array_at(table, LOG_PROBS, np.float32)
-    backoffs = array_at(table, BACKOFFS, np.float32)
-    scores = np.empty(len(ids))
-    scratch = np.empty((7, min(len(ids), _BLOCK + top) + 1), np.int32)
-    # The positions whose context is in the model, its row, and the word to look for below it.
-    places, contexts, rows, wanted = scratch[0], scratch[1], scratch[2], scratch[3]
+    bounds, index = array_at(table, BOUNDS, np.int64), array_at(table, INDEX, np.int64)
+    top, is_hashed = len(bounds) - 1, index[0] != 0
+    cells, first_child = array_at(index, 0, np.int64), array_at(table, FIRST_CHILD, np.int32)
+    log_probs, backoffs, step = _numbers(table, is_hashed)
+    # The positions whose context is in the model, its row, the word to find, and what is found.
+    places, contexts, wanted, rows = scratch[0], scratch[1], scratch[2], scratch[3]
     longest = scratch[4]  # only the longest match's probability is ever read
-    for last in range(len(ids), 0, -_BLOCK):
-        # Backwards, so that the block before mends the overlap, which lacks its context here.
-        first = max(last - _BLOCK - top, 0)
-        block, totals = ids[first:last], scores[first:last]
-        count, previous = np.uint32(0), NO_ROW
-        for at in range(len(block)):
-            word = block[at]
+    count, previous = np.uint32(0), NO_ROW
+    for at in range(len(ids)):
+        word = ids[at]
+        if is_hashed:
+            prefetch(cells, 2 * word)
+        else:
             prefetch(first_child, word)
-            longest[at], totals[at] = word, 0.0
-            places[count], rows[count], wanted[count] = at, previous, word
-            count += np.uint32((previous >= 0) & (word > START))
-            previous = word
-        for order in range(2, top + 1):
-            remaining, count = count, np.uint32(0)
-            if remaining == 0:
-                break
+        longest[at], totals[at] = word, 0.0
+        places[count], contexts[count], wanted[count] = at, previous, word
+        count += np.uint32((previous >= 0) & (word > START))
+        previous = word
+    for order in range(2, top + 1):
+        remaining, count = count, np.uint32(0)
+        if remaining == 0:
+            break
+        if is_hashed:
+            probe(cells, bounds[1], contexts, wanted, rows[:remaining], scratch[5], scratch[6])
+        else:
             for search in range(remaining):
-                contexts[search] = rows[search]
+                rows[search] = contexts[search]
             _search(table, rows[:remaining], wanted, scratch[5], scratch[6])
             for search in range(remaining):
-                contexts[search] = choose(rows[search] < 0, contexts[search], 0)
-                prefetch(backoffs, contexts[search])
+                prefetch(backoffs, choose(rows[search] < 0, contexts[search], 0))
                 prefetch(first_child, choose(order < top, rows[search], 0))
-            for search in range(remaining):
-                place, row = np.uint32(places[search]), rows[search]
-                totals[place] = choose(
-                    row < 0, totals[place] + get(backoffs, contexts[search]), 0.0
-                )
-                longest[place] = choose(row < 0, longest[place], row)
-            for search in range(remaining):
-                at, row = places[search] + 1, rows[search]
-                word = get(block, min(at, len(block) - 1))
-                places[count], rows[count], wanted[count] = at, row, word
-                count += np.uint32((row >= 0) & (word > START) & (at < len(block)))
-        for at in range(len(block)):
-            total = totals[at] + get(log_probs, max(longest[at], 0))
-            totals[at] = choose(block[at] > START, total, 0.0)
+        for search in range(remaining):
+            place, row = np.uint32(places[search]), rows[search]
+            backoff = get(backoffs, step * choose(row < 0, contexts[search], 0))
+            totals[place] = choose(row < 0, totals[place] + backoff, 0.0)
+            longest[place] = choose(row < 0, longest[place], row)
+            at = places[search] + 1
+            word = get(ids, min(at, len(ids) - 1))
+            places[count], contexts[count], wanted[count] = at, row, word
+            count += np.uint32((row >= 0) & (word > START) & (at < len(ids)))
+    for at in range(len(ids)):
+        total = totals[at] + get(log_probs, step * max(longest[at], 0))
+        totals[at] = choose(ids[at] > START, total, 0.0)
+
+
+@kernel
+def score_ids(table: Ints, ids: Ints) -> Floats:
+    """Return log10 P(id | the ids before it) at each position, and 0 for START and padding."""
+    overlap = len(array_at(table, BOUNDS, np.int64)) - 1
+    scores = np.empty(len(ids))
+    scratch = np.empty((7, min(len(ids), _BLOCK + overlap) + 1), np.int32)
+    for last in range(len(ids), 0, -_BLOCK):
+        # Backwards, so that the block before mends the overlap, which lacks its context here.
+        first = max(last - _BLOCK - overlap, 0)
+        _score_block(table, ids[first:last], scores[first:last], scratch)
     return scores
 
 
@@ -155,11 +174,16 @@ def advance(table: Ints, state: Ints, word: int, scratch: Ints) -> float:
 
 
 @kernel
+def _fields(table: Ints, text: bytes) -> Ints:
+    starts, ends = split_fields(text)
+    slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
+    return find_ids(text, starts, ends, slots, spelling)
+
+
+@kernel
 def score_tokens(table: Ints, with_end: bool, prepared: bytes) -> tuple[Ints, Floats]:
     """Chain the kernels from text to ids and scores, without taking the GIL in between."""
-    starts, ends = split_fields(prepared)
-    slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
-    ids = mark_sentences(find_ids(prepared, starts, ends, slots, spelling), with_end)
+    ids = mark_sentences(_fields(table, prepared), with_end)
     return ids, score_ids(table, ids)
 
 
@@ -177,6 +201,37 @@ def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
 
 
 @kernel
-def score_line(table: Ints, with_end: bool, prepared: bytes) -> float:
+def token_scores(table: Ints, with_end: bool, sentence: bytes) -> Floats:
+    """Like `score_tokens`, for a text that is one sentence whatever line feeds it has."""
+    fields = _fields(table, sentence)
+    ids, count = np.empty(len(fields) + 2, np.int32), 1
+    ids[0] = START
+    for word in fields:
+        ids[count] = UNKNOWN if word == MISSING else word
+        count += (word == MISSING) | (word > END)
+    ids[count] = END
+    return score_ids(table, ids[: count + with_end])
+
+
+@kernel
+def score_line(table: Ints, with_end: bool, sentence: bytes) -> float:
     """Spare one sentence the cost of returning an array."""
-    return float(score_lines(table, with_end, prepared)[0])
+    return float(token_scores(table, with_end, sentence).sum())
+
+
+@kernel
+def mean_score(table: Ints, with_end: bool, sentence: bytes) -> float:
+    """Return the mean score of one sentence's tokens, or NaN if it has none."""
+    scores = token_scores(table, with_end, sentence)
+    return float(scores.sum() / (len(scores) - 1))
+
+
+@kernel
+def score_last(table: Ints, tokens: bytes) -> float:
+    """Return log10 P(the last token | the others). There must be at least one."""
+    ids, count = _fields(table, tokens), 0
+    for word in ids:
+        ids[count] = UNKNOWN if word == MISSING else word
+        count += word != LINE_END
+    ids = ids[max(count + 1 - len(array_at(table, BOUNDS, np.int64)), 0) : count]
+    return -np.inf if ids[-1] == START else float(score_ids(table, ids)[-1])

@@ -7,11 +7,12 @@ P(word | context) = probability(context word)                          if that r
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from lmapps.lm.store.backoff import Successors
+from lmapps.lm.store.index import HashIndex
 from lmapps.lm.store.lookup import NO_ROW, score_ids
 from lmapps.lm.store.trie import Trie
 from lmapps.support.arrays import Array, Floats, Ints, checked, exp10, log10, read_only
@@ -89,7 +90,14 @@ class NgramTable:
     @cached_property
     def addresses(self) -> Ints:
         """Where the kernels find the arrays. Good only while this table lives."""
-        return np.append(self.trie.addresses, addresses(self.log_probs, self.backoffs))
+        own = addresses(self.log_probs, self.backoffs, self.index.address)
+        return np.append(self.trie.addresses, own)
+
+    @cached_property
+    def index(self) -> HashIndex:
+        # setdefault, so that threads that arrive together all get the one that is kept.
+        index = HashIndex(self.trie, self.log_probs, self.backoffs)
+        return cast(HashIndex, vars(self).setdefault("kept_index", index))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NgramTable.from_arrays, (self.arrays, int(self.trie.bounds[1]))

@@ -43,7 +43,7 @@ from lmapps.text.tokenizers import SPLITTERS
 @click.option("--counts", is_flag=True, default=None, help="CORPUS lists n-grams and their counts.")
 @click.option("--memory", metavar="SIZE", help="Such as 2G.  [default: half of what is free]")
 @click.option("--temp-dir", metavar="FOLDER", help="[default: $TMPDIR, or the output's folder]")
-@click.option("--scheduler", metavar="ADDRESS", help="Count on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", help="Read and count on this Dask cluster.")
 @click.option("--neural", is_flag=True, help="Train a feed-forward network, with these options:")
 @click.option("--dimensions", type=int, help="The size of a word's embedding.  [default: 256]")
 @click.option("--hidden", type=int, help="Hidden units; 0 is log-linear.  [default: 768]")

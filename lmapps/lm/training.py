@@ -1,12 +1,12 @@
 """From text to a table: read, settle the vocabulary, count, smooth and prune."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from sys import float_info
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
@@ -14,6 +14,7 @@ from msgspec import Meta
 from lmapps.lm.count.cluster import connected, count_on
 from lmapps.lm.count.count_files import CountFiles
 from lmapps.lm.count.counts import NgramCounts
+from lmapps.lm.count.reading import ClusterReader
 from lmapps.lm.count.shards import ShardCounter, Source, count_here, count_in_shards
 from lmapps.lm.pruning import pruned
 from lmapps.lm.smoothing import SMOOTHERS
@@ -29,7 +30,7 @@ from lmapps.support.scratch import Sliceable, Workspace, pieces
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 from lmapps.text.records import TEXT_FIELD
-from lmapps.text.sources import Text, in_field, sources
+from lmapps.text.sources import Text, field_of, in_field, sources
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
 
@@ -63,7 +64,7 @@ class Training:
     """Such as "2G". What does not fit goes to temporary files. By default, half of what is free."""
     temp_dir: PathLike | None = None
     scheduler: str | None = None
-    """The address of a Dask cluster that is to do the counting."""
+    """The address of a Dask cluster that is to read, tokenize and count."""
     text_field: str = TEXT_FIELD
     """Where JSON records have their text."""
 
@@ -110,7 +111,7 @@ class Training:
             if self.counts:
                 vocabulary, ngrams = self._count_files(corpus, space, counter)
             else:
-                vocabulary, ids = self._read_into(space, corpus)
+                vocabulary, ids = self._read_into(space, corpus, client)
                 ngrams = self._count_stream(ids, len(vocabulary), space, counter)
                 if "heldout" in SMOOTHERS[self.smoothing].parameters:
                     sample = _sample(ids)
@@ -143,21 +144,20 @@ class Training:
         vocabulary, ids = self._read_into(Workspace(), corpus)
         return vocabulary, ids[:]
 
-    def _read_into(self, space: Workspace, corpus: Text) -> tuple[Vocabulary, Sliceable]:
-        seen = Vocabulary()
-
-        def stream(block: bytes) -> Ints:
-            newest = len(seen) - 1
-            ids = mark_sentences(seen.add(block), self.sentence_markers)
-            if self.unk_first:  # ids are given in order of arrival, so a first is a record
-                records = np.maximum.accumulate(np.maximum(ids, newest))
-                ids[np.diff(records, prepend=newest) > 0] = UNKNOWN
-            return ids
-
-        # One thread, since ids go by order of arrival; this one reads and writes meanwhile.
-        blocks = self.text_tokenizer.prepare(in_field(corpus, self.text_field))
-        streams = parallel_map(stream, blocks, threads=1)
-        ids = space.joined(streams, np.int32)
+    def _read_into(
+        self, space: Workspace, corpus: Text, client: Any = None
+    ) -> tuple[Vocabulary, Sliceable]:
+        seen, tokenizer, markers = Vocabulary(), self.text_tokenizer, self.sentence_markers
+        text = in_field(corpus, self.text_field)
+        if client is None:
+            # One thread, since ids go by order of arrival; this one reads and writes meanwhile.
+            streams = parallel_map(
+                lambda block: mark_sentences(seen.add(block), markers), tokenizer.prepare(text), 1
+            )
+        else:
+            reader = ClusterReader(client, tokenizer, field_of(text), markers, space.memory)
+            streams = reader.streams(text, seen)
+        ids = space.joined(_firsts_unknown(streams) if self.unk_first else streams, np.int32)
         if self.vocabulary is None and self._lowest_count == 1 and not self.unk_first:
             return seen, ids
         counts, everything = np.zeros(len(seen), np.int64), slice(0, len(ids))
@@ -213,6 +213,16 @@ class Training:
         new_ids = vocabulary.ids_of(seen, missing=UNKNOWN)
         new_ids[~is_kept] = UNKNOWN
         return vocabulary, new_ids
+
+
+def _firsts_unknown(streams: Iterator[Ints]) -> Iterator[Ints]:
+    """Ids are given in order of arrival, so a word's first occurrence sets a record."""
+    newest = UNKNOWN
+    for ids in streams:
+        records = np.maximum.accumulate(np.append(np.int32(newest), ids))
+        ids[np.diff(records) > 0] = UNKNOWN
+        newest = int(records[-1])
+        yield ids
 
 
 def _sample(ids: Sliceable) -> Ints:

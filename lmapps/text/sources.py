@@ -62,6 +62,10 @@ def in_field(text: Text, field: str) -> Text:
     return text if isinstance(text, FromField) else FromField(text, field)
 
 
+def field_of(text: Text) -> str:
+    return text.field if isinstance(text, FromField) else TEXT_FIELD
+
+
 @dataclass(frozen=True)
 class Document:
     """One source: blocks of whole lines or, if it holds records, the text of each."""
@@ -77,7 +81,7 @@ class Document:
 
 def documents(text: Text) -> Iterator[Document]:
     """Yield each source. Use one up before asking for the next."""
-    field = text.field if isinstance(text, FromField) else TEXT_FIELD
+    field = field_of(text)
     for source in sources(text):
         if not isinstance(source, TextFile):
             yield Document(_gathered(source))

@@ -1,6 +1,6 @@
 """Count the shards on a Dask cluster. Dask schedules, shuffles, and redoes what a worker loses."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -13,6 +13,7 @@ from lmapps.support.scratch import Workspace
 
 TIMEOUT = 10  # seconds to wait for the scheduler, and then for a worker
 RETRIES = 3
+_BYTES_A_RECORD = 64  # at most about this, while it waits to be sent
 
 
 @contextmanager
@@ -52,28 +53,41 @@ def blamed(client: Any) -> Iterator[None]:
         raise InputError(f"{address}: the cluster failed; see its logs ({cause})") from error
 
 
+def submit(client: Any, function: Callable[..., object], *arguments: object) -> Any:
+    """Start a task. Its data is not scattered, so the scheduler can redo it if a worker dies."""
+    import dask
+
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        return client.submit(function, *arguments, pure=False, retries=RETRIES)
+
+
 def count_on(client: Any, plan: Plan, source: Source, space: Workspace) -> Iterator[Counted]:
     import dask
     from dask import bag
 
-    submit = partial(client.submit, pure=False, retries=RETRIES)
     with blamed(client):
-        # Submitted, not scattered, so that the scheduler can redo a block whose worker has died.
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-            dealt = [submit(plan.deal, block) for block in plan.blocks(source)]
+        dealt, lead = [], max(space.memory // 2 // (plan.shard_size * _BYTES_A_RECORD), 2)
+        for places in plan.places(source):
+            dealt.append(submit(client, _deal, plan, source.unpack, source.load(places)))
+            if len(dealt) >= lead:  # wait, or on a slow network the unsent blocks would pile up
+                dealt[-lead].exception()
         shards = bag.from_delayed([dask.delayed(each) for each in dealt])
         grouped = shards.groupby(itemgetter(0), shuffle="tasks")
         counted = grouped.map_partitions(partial(_count_groups, plan)).to_delayed()
         partitions = client.compute(counted, retries=RETRIES)
         del dealt, shards, grouped, counted
-        contents = client.gather([submit(_shards_of, each) for each in partitions])
+        contents = client.gather([submit(client, _shards_of, each) for each in partitions])
         homes = {
             shard: each for each, own in zip(partitions, contents, strict=True) for shard in own
         }
-        wanted = [submit(_pick, homes[shard], shard) for shard in sorted(homes, reverse=True)]
+        wanted = [submit(client, _pick, homes[each], each) for each in sorted(homes, reverse=True)]
         del partitions, homes
         while wanted:
             yield wanted.pop().result()
+
+
+def _deal(plan: Plan, unpack: Callable[[Any], Records], packed: Any) -> list[tuple[int, Records]]:
+    return plan.deal(unpack(packed))
 
 
 Group = tuple[int, list[tuple[int, Records]]]

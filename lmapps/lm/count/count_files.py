@@ -64,7 +64,7 @@ class CountFiles:
             ngrams = self._ngrams[rows.start * order : rows.stop * order].reshape(-1, order)
             return Records(new_ids[ngrams], self._counts[rows])
 
-        source = Source(len(self._counts), read, self._total)
+        source = Source(len(self._counts), read, Records._make, self._total)
         trie, counts = count_in_shards(source, words, order, space, counter)
         ngrams = NgramCounts(trie, counts, space=space)
         _derive_lower_orders(ngrams)

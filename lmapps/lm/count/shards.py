@@ -7,6 +7,7 @@ Dask move them instead.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -64,20 +65,28 @@ class Source(NamedTuple):
     """Records that can be read in any order."""
 
     length: int
-    read: Callable[[slice], Records]
+    load: Callable[[slice], Any]
+    """Returns some records in the form that is cheapest to send."""
+    unpack: Callable[[Any], Records]
     total: int
     """No count can exceed this."""
 
+    def read(self, places: slice) -> Records:
+        return self.unpack(self.load(places))
+
     @classmethod
     def of_stream(cls, ids: Sliceable, order: int, markers: bool) -> "Source":
-        def read(places: slice) -> Records:
-            length = places.stop - places.start
-            words = ids[places.start : places.stop + order - 1]
-            words = np.pad(words, (0, length + order - 1 - len(words)), constant_values=START)
-            records = Records(sliding_window_view(words, order))
-            return records if markers else records.part(np.flatnonzero(words[:length] != START))
+        def load(places: slice) -> Ints:
+            stop = places.stop + order - 1
+            padding = 0, max(stop - len(ids), 0)
+            return np.pad(ids[places.start : stop], padding, constant_values=START)
 
-        return cls(len(ids), read, len(ids))
+        return cls(len(ids), load, partial(_ngrams_of, order, markers), len(ids))
+
+
+def _ngrams_of(order: int, markers: bool, words: Ints) -> Records:
+    records = Records(sliding_window_view(words, order))
+    return records if markers else records.part(np.flatnonzero(records.ngrams[:, 0] != START))
 
 
 class Counted(NamedTuple):
@@ -106,9 +115,9 @@ class Plan:
     def __len__(self) -> int:
         return len(self.cuts) + 1
 
-    def blocks(self, source: Source) -> Iterator[Records]:
+    def places(self, source: Source) -> Iterator[slice]:
         places = list(slices(0, source.length, self.shard_size))
-        return map(source.read, track(places, "sharding", len(places)))
+        return track(places, "sharding", len(places))
 
     def deal(self, records: Records) -> list[tuple[int, Records]]:
         """Return the records of each shard that has any."""
@@ -142,7 +151,7 @@ ShardCounter = Callable[[Plan, Source, Workspace], Iterable[Counted]]
 def count_here(plan: Plan, source: Source, space: Workspace) -> Iterator[Counted]:
     ngrams, counts = space.column(np.int32), space.column(np.int64)
     places: dict[int, list[tuple[slice, int, slice | None]]] = {}
-    for dealt in parallel_map(plan.deal, plan.blocks(source), _THREADS):
+    for dealt in parallel_map(plan.deal, map(source.read, plan.places(source)), _THREADS):
         for shard, records in dealt:
             ngrams_at, order = ngrams.append(records.ngrams), records.ngrams.shape[1]
             counts_at = None if records.counts is None else counts.append(records.counts)

@@ -6,6 +6,7 @@ All settings but the defaults are chosen on this very set.
 
 import json
 import random
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -17,7 +18,8 @@ import click
 import numpy as np
 
 from benchmarks.ctc.speech import FRAMES_A_SECOND, Speech
-from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
+from benchmarks.peers import ctc
+from benchmarks.support.timing import LMAPPS, best_seconds, heading, printed, process, row
 from lmapps import CtcDecoder, NgramModel
 from lmapps.apps.ctc.weights import Weights
 from lmapps.metrics.word_errors import spoken_words
@@ -92,8 +94,6 @@ def peers_settings(
 
 
 def against_peers(speech: Speech, tools: Path, scratch: Path) -> None:
-    from benchmarks.peers import ctc
-
     model, arpa, binary = NgramModel.english(), scratch / "english.arpa", scratch / "english.bin"
     model.save(arpa)
     process(tools / "build_binary", arpa, binary, repeats=1)
@@ -117,11 +117,35 @@ def against_peers(speech: Speech, tools: Path, scratch: Path) -> None:
                 f"{time:,.0f}",
                 f"{time / ours.microseconds:.1f}x",
             )
+    whole_processes(speech, chosen[2:4], binary, words, scratch)
     greedy = (
         "".join(speech.labels[at] for at, _ in groupby(each.argmax(1)) if at)
         for each in speech.logits
     )
     print(f"\nGreedy: {speech.error_rate([text.replace('|', ' ') for text in greedy]):.2f}")
+
+
+def whole_processes(
+    speech: Speech,
+    peers: list[tuple[str, str, dict]],
+    binary: Path,
+    words: list[str],
+    scratch: Path,
+) -> None:
+    labels, lexicon, folder = scratch / "labels.json", scratch / "words.txt", scratch / "logits"
+    labels.write_text(json.dumps(speech.labels))
+    lexicon.write_text("\n".join(words), "utf-8")
+    folder.mkdir()
+    for number, logits in enumerate(speech.logits):
+        np.save(folder / f"{number:06}.npy", logits)
+    commands = {"lmapps": (*LMAPPS, "decode", folder, "--labels", labels)}
+    for peer, _, settings in peers:
+        script = sys.executable, "-m", ctc.__name__, peer
+        commands[peer] = *script, binary, lexicon, labels, folder, json.dumps(settings)
+    heading(f"{speech.seconds:.0f} s of audio, whole process", "Word error rate", "Time")
+    for name, command in commands.items():
+        texts, seconds = printed(*command)
+        row(name, f"{speech.error_rate(texts.splitlines()):.2f}", f"{seconds:.2f} s")
 
 
 def hot_words(speech: Speech, weights: Iterable[float | None] = (None,)) -> None:

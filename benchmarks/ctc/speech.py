@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
+from benchmarks.peers.ctc import spelling
 from lmapps import NgramModel
 from lmapps.apps.ctc.labels import label_list
 from lmapps.apps.ctc.utterances import utterances
@@ -63,18 +64,6 @@ class Speech(NamedTuple):
             logits[np.arange(len(best)), best] += peaks
             made.append(_normalized(logits))
         return Speech(labels, made, self.references)
-
-
-def spelling(word: str, labels: dict[str, int]) -> list[str]:
-    """Return the labels that write a word, longest first, or none if they cannot."""
-    rest, found = word + "|" if "|" in labels else "▁" + word, []
-    while rest:
-        cut = next((n for n in range(min(len(rest), 8), 0, -1) if rest[:n] in labels), 0)
-        if not cut:
-            return []
-        found.append(rest[:cut])
-        rest = rest[cut:]
-    return found
 
 
 def _pieces(model: NgramModel) -> list[str]:

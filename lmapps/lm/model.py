@@ -203,19 +203,19 @@ class NgramModel(StoredModel):
 
     @cached_property
     def _score_line(self) -> Callable[[bytes], float]:
-        return bind(score_line, self._addresses, self.sentence_markers, example=b"")
+        return bind(score_line, self._addresses, self.sentence_markers)
 
     @cached_property
     def _score_tokens(self) -> Callable[[bytes], Floats]:
-        return bind(token_scores, self._addresses, self.sentence_markers, example=b"")
+        return bind(token_scores, self._addresses, self.sentence_markers)
 
     @cached_property
     def _mean_score(self) -> Callable[[bytes], float]:
-        return bind(mean_score, self._addresses, self.sentence_markers, example=b"")
+        return bind(mean_score, self._addresses, self.sentence_markers)
 
     @cached_property
     def _score_last(self) -> Callable[[bytes], float]:
-        return bind(score_last, self._addresses, example=b"")
+        return bind(score_last, self._addresses)
 
     @cached_property
     def _addresses(self) -> Ints:

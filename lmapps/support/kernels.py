@@ -34,9 +34,9 @@ def announce_compiling() -> None:
     event.register("numba:compile", _Announcer())
 
 
-def bind(compiled: Any, *fixed: Any, example: Any) -> Callable[[Any], Any]:
-    """Fix a kernel's leading arguments, and skip the choice of types at every call."""
-    return partial(compiled.compile(tuple(map(numba.typeof, (*fixed, example)))), *fixed)
+def bind(compiled: Any, *fixed: Any, examples: tuple[Any, ...] = (b"",)) -> Callable[..., Any]:
+    """Fix a kernel's leading arguments, and take the rest to be of the types of `examples`."""
+    return partial(compiled.compile(tuple(map(numba.typeof, (*fixed, *examples)))), *fixed)
 
 
 def inline(function: Function) -> Function:

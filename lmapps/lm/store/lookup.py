@@ -155,7 +155,7 @@ def advance(table: Ints, state: Ints, word: int, scratch: Ints) -> float:
     """Like `score_ids` for one word, whose context is a state, which is moved on past the word.
 
     A state is the rows of the last word, the last two and so on, or NO_ROW; one fewer than the
-    order. `scratch` is four times its size.
+    order. `scratch` is four times its size, and its first row is left with the rows found.
     """
     log_probs = array_at(table, LOG_PROBS, np.float32)
     backoffs = array_at(table, BACKOFFS, np.float32)
@@ -174,7 +174,7 @@ def advance(table: Ints, state: Ints, word: int, scratch: Ints) -> float:
 
 
 @kernel
-def _fields(table: Ints, text: bytes) -> Ints:
+def field_ids(table: Ints, text: bytes) -> Ints:
     starts, ends = split_fields(text)
     slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
     return find_ids(text, starts, ends, slots, spelling)
@@ -183,7 +183,7 @@ def _fields(table: Ints, text: bytes) -> Ints:
 @kernel
 def score_tokens(table: Ints, with_end: bool, prepared: bytes) -> tuple[Ints, Floats]:
     """Chain the kernels from text to ids and scores, without taking the GIL in between."""
-    ids = mark_sentences(_fields(table, prepared), with_end)
+    ids = mark_sentences(field_ids(table, prepared), with_end)
     return ids, score_ids(table, ids)
 
 
@@ -203,7 +203,7 @@ def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
 @kernel
 def token_scores(table: Ints, with_end: bool, sentence: bytes) -> Floats:
     """Like `score_tokens`, for a text that is one sentence whatever line feeds it has."""
-    fields = _fields(table, sentence)
+    fields = field_ids(table, sentence)
     ids, count = np.empty(len(fields) + 2, np.int32), 1
     ids[0] = START
     for word in fields:
@@ -229,7 +229,7 @@ def mean_score(table: Ints, with_end: bool, sentence: bytes) -> float:
 @kernel
 def score_last(table: Ints, tokens: bytes) -> float:
     """Return log10 P(the last token | the others). There must be at least one."""
-    ids, count = _fields(table, tokens), 0
+    ids, count = field_ids(table, tokens), 0
     for word in ids:
         ids[count] = UNKNOWN if word == MISSING else word
         count += word != LINE_END

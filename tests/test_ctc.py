@@ -219,6 +219,7 @@ def with_value(value):
     ("logits", "options", "message"),
     [
         (DOUBTFUL[:, :20], {}, "width of 20, but there are 32 labels"),
+        (DOUBTFUL[:, [*range(32), 5]], {}, "width of 33, but there are 32 labels"),
         (DOUBTFUL.T, {}, "transposed"),
         (with_value(np.nan), {}, "frame 3 has NaN"),
         (with_value(np.inf), {}, "frame 3 has NaN or infinity"),

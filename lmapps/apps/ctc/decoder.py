@@ -96,7 +96,7 @@ class CtcDecoder:
         self.options = changed(Options(), options)
         self._matchers: dict[int, Matcher] = {}
         if self.model:
-            check_letters(written(self.labels, len(self.labels) + 1, None), self.model)
+            check_letters(written(self.labels, len(self.labels) + 1, -1), self.model)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_matchers": {}}  # they hold addresses, and are soon made again
@@ -175,7 +175,8 @@ class CtcDecoder:
         return [each[:size] for each, size in zip(matrices, sizes, strict=True)]
 
     def _matcher_for(self, frames: Array) -> Matcher:
-        width = frames.shape[1]
+        if (width := frames.shape[1]) not in self._matchers:
+            self._matchers[width] = Matcher(written(self.labels, width, self.blank), self.model)
         if (
             width > len(self.labels)
             and self.blank is None
@@ -187,8 +188,6 @@ class CtcDecoder:
                     f"the logits have a width of {width:,} for {len(self.labels):,} labels, and"
                     " the last column is no blank; if the first is, give the blank as first"
                 )
-        if width not in self._matchers:
-            self._matchers[width] = Matcher(written(self.labels, width, self.blank), self.model)
         return self._matchers[width]
 
 

@@ -17,7 +17,7 @@ Labels = Iterable[str] | Mapping[str, int] | PathLike
 
 MAX_LENGTH = 1 << 24
 _SPACE = re.compile(r"(?i)<(?:space|sp|spc)>|[▁Ġ]|</w>$")
-_SILENT = re.compile(r"<[^<>]+>|\[[^\[\]]+\]|⁇?|#\d+")
+_SILENT = re.compile(r"<[^<>]+>|\[[^\[\]]+\]|⁇?")
 _BLANK = re.compile(r"(?i)[<\[]?(?:pad|(?:ctc_?)?blank|blk|eps(?:ilon)?|b)[>\]]|")
 _WITH_NUMBER = re.compile(r"(.+?)[ \t](-?[\d.]+(?:e-?\d+)?)\s*")
 _PLACES = {"first": 0, "last": -1}
@@ -86,9 +86,15 @@ def written(labels: list[str], width: int, blank: int | str | None) -> list[str]
         return (text[2:] if text.startswith("##") else f" {text}") if is_wordpiece else text
 
     texts = list(map(text_of, labels))
+    named = next(filter(_BLANK.fullmatch, labels), None)
     if width > len(labels):
+        if blank in labels or (blank is None and named is not None):
+            raise InputError(
+                f"the logits have a width of {width:,}, but there are {len(labels):,} labels,"
+                " a blank among them; if none is missing, give the blank as first or last"
+            )
         texts.insert(_place(labels, blank, width, default=-1), "")
-    elif blank is not None or not any(map(_BLANK.fullmatch, labels)):
+    elif blank is not None or named is None:
         ends = [at for at in (0, -1) if labels[at] in "-_*ε" or not texts[at]]
         if blank is None and not ends:
             raise InputError(
@@ -100,10 +106,6 @@ def written(labels: list[str], width: int, blank: int | str | None) -> list[str]
 
 def _place(labels: list[str], blank: int | str | None, width: int, default: int) -> int:
     if isinstance(blank, str) and blank in labels:
-        if width > len(labels):
-            raise InputError(
-                f"the logits have a width of {width}, but there are {len(labels)} labels"
-            )
         return labels.index(blank)
     if isinstance(blank, str) and blank.removeprefix("-").isdecimal():
         blank = int(blank)

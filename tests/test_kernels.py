@@ -36,8 +36,22 @@ def test_fields_and_ids(seed):
 def test_numbers():
     rng = random.Random(0)
     good = [format(rng.uniform(-99, 99) / 10 ** rng.randrange(9), f) for f in "efg" * 99]
-    good += ["-.5", "+3.", "1E2", "0"]
-    bad = ["x", "-", ".", "1.2.3", "1e", "1e+", "1,5", "e5", "nan"]
+    good += ["-.5", "+3.", "1E2", "0", "1.00000001", "1.000000001", "123456789.5"]
+    bad = [
+        "x",
+        "-",
+        ".",
+        "1.2.3",
+        "1e",
+        "1e+",
+        "1,5",
+        "e5",
+        "nan",
+        "1.2:",
+        "1.2/",
+        "1.2é",
+        "1.5x345678",
+    ]
     text = " ".join(good + bad).encode()
     numbers = parse_numbers(text, *split_fields(text))
     np.testing.assert_allclose(numbers, [*map(float, good), *[np.nan] * len(bad)], rtol=1e-12)

@@ -66,30 +66,49 @@ def bit_length(typing_context: Any, value: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+def _bits_up_to(
+    context: Any, builder: Any, signature: Any, arguments: Any, width: int, compare: Any
+) -> Any:
+    """Compare a 64-byte vector of integers with a limit, reading nothing beyond the length."""
+    lanes, item, int32, int64 = 512 // width, ir.IntType(width), ir.IntType(32), ir.IntType(64)
+    vector, flags = ir.VectorType(item, lanes), ir.VectorType(ir.IntType(1), lanes)
+    zeros = ir.Constant(vector, None)
+
+    def everywhere(value: Any) -> Any:
+        first = builder.insert_element(zeros, builder.trunc(value, item), int32(0))
+        return builder.shuffle_vector(first, zeros, ir.Constant(ir.VectorType(int32, lanes), None))
+
+    is_short = builder.icmp_signed("<", arguments[2], int64(lanes))
+    length = everywhere(builder.select(is_short, arguments[2], int64(lanes)))
+    inside = builder.icmp_signed("<", ir.Constant(vector, list(range(lanes))), length)
+    address = _address(context, builder, signature, arguments, vector)
+    shape = ir.FunctionType(vector, [address.type, int32, flags, vector])
+    name = f"llvm.masked.load.v{lanes}i{width}.p0"
+    load = cgutils.get_or_insert_function(builder.module, shape, name)
+    values = builder.call(load, [address, int32(width // 8), inside, zeros])
+    hits = builder.and_(inside, compare("<=", values, everywhere(arguments[3])))
+    return builder.zext(builder.bitcast(hits, ir.IntType(lanes)), int64)
+
+
 @_instruction
 def count_up_to(typing_context: Any, array: Any, start: Any, length: Any, limit: Any) -> Any:
     """Count the values up to `limit` in `array[start : start + length]`: at most 16 int32s."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        int32 = ir.IntType(32)
-        vector, flags = ir.VectorType(int32, 16), ir.VectorType(ir.IntType(1), 16)
-        zeros = ir.Constant(vector, None)
-
-        def sixteen(value: Any) -> Any:
-            first = builder.insert_element(zeros, builder.trunc(value, int32), int32(0))
-            return builder.shuffle_vector(first, zeros, zeros)
-
-        inside = builder.icmp_signed(
-            "<", ir.Constant(vector, list(range(16))), sixteen(arguments[2])
-        )
-        address = _address(context, builder, signature, arguments, vector)
-        shape = ir.FunctionType(vector, [address.type, int32, flags, vector])
-        load = cgutils.get_or_insert_function(builder.module, shape, "llvm.masked.load.v16i32.p0")
-        values = builder.call(load, [address, int32(4), inside, zeros])
-        hits = builder.and_(inside, builder.icmp_signed("<=", values, sixteen(arguments[3])))
-        return builder.zext(builder.ctpop(builder.bitcast(hits, ir.IntType(16))), ir.IntType(64))
+        hits = _bits_up_to(context, builder, signature, arguments, 32, builder.icmp_signed)
+        return builder.ctpop(hits)
 
     return types.int64(array, types.int64, types.int64, types.int64), generate
+
+
+@_instruction
+def bytes_up_to(typing_context: Any, buffer: Any, start: Any, length: Any, limit: Any) -> Any:
+    """Set a bit for each byte up to `limit` among the first 64 of `buffer[start:][:length]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _bits_up_to(context, builder, signature, arguments, 8, builder.icmp_unsigned)
+
+    return types.int64(buffer, types.int64, types.int64, types.int64), generate
 
 
 @_instruction

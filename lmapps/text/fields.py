@@ -3,13 +3,12 @@
 import numpy as np
 
 from lmapps.support.arrays import Floats, Ints
-from lmapps.support.instructions import load_eight_bytes, trailing_zeros
+from lmapps.support.instructions import bytes_up_to, get, load_eight_bytes, trailing_zeros
 from lmapps.support.kernels import inline, kernel
 
 TAB, LINE_FEED, CARRIAGE_RETURN, SPACE = b"\t\n\r "
 _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"+-.09e"
 _EVERY_BYTE = 0x0101010101010101
-_TOP_BITS = ~(0x7F * _EVERY_BYTE)
 
 
 @inline
@@ -17,37 +16,29 @@ def _separates(byte: int) -> bool:
     return (byte == SPACE) | (byte == LINE_FEED) | (byte == TAB) | (byte == CARRIAGE_RETURN)
 
 
-@inline
-def _field_end(text: bytes, at: int) -> int:
-    while at + 8 <= len(text):  # eight bytes a step, looking for one no greater than a space
-        chunk = load_eight_bytes(text, at)
-        low = (chunk - (SPACE + 1) * _EVERY_BYTE) & ~chunk & _TOP_BITS
-        if low == 0:
-            at += 8
-            continue
-        at += int(trailing_zeros(low)) >> 3
-        if _separates(text[at]):
-            return at
-        at += 1
-    while at < len(text) and not _separates(text[at]):
-        at += 1
-    return at
-
-
 @kernel
 def split_fields(text: bytes) -> tuple[Ints, Ints]:
     """Return where each field starts and ends. A line feed is a field of length zero."""
     spans = np.empty((2, len(text) + 1), np.int32)
     starts, ends = spans[0], spans[1]
-    count = at = 0
-    while at < len(text):
-        end = _field_end(text, at)
-        starts[count], ends[count] = at, end
-        count += end > at
-        if end < len(text) and text[end] == LINE_FEED:
-            starts[count] = ends[count] = end
-            count += 1
-        at = end + 1
+    count, start = np.uint32(0), 0
+    for first in range(0, len(text), 64):
+        if first + 64 <= len(text):  # most processors load a whole vector far quicker than a part
+            candidates = bytes_up_to(text, first, 64, SPACE)
+        else:
+            candidates = bytes_up_to(text, first, len(text) - first, SPACE)
+        while candidates:
+            end = first + trailing_zeros(candidates)
+            candidates &= candidates - 1
+            byte = get(text, end)
+            if _separates(byte):
+                starts[count], ends[count] = start, end
+                count += np.uint32(end > start)
+                starts[count] = ends[count] = end
+                count += np.uint32(byte == LINE_FEED)
+                start = end + 1
+    starts[count], ends[count] = start, len(text)
+    count += np.uint32(len(text) > start)
     return starts[:count], ends[:count]
 
 
@@ -60,10 +51,24 @@ def lines_of(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 
 @inline
 def _digits(text: bytes, at: int, end: int, value: float) -> tuple[float, int]:
-    while at < end and _ZERO <= text[at] <= _NINE:
-        value = value * 10 + (text[at] - _ZERO)
+    while at < end and _ZERO <= get(text, at) <= _NINE:
+        value = value * 10 + (get(text, at) - _ZERO)
         at += 1
     return value, at
+
+
+@inline
+def _decimals(text: bytes, at: int, end: int) -> int:
+    """Read one to eight digits at once, as if zeros made them up to eight, or return -1."""
+    if not 0 < end - at <= 8 or at + 8 > len(text):
+        return -1
+    spare = 8 * (8 - end + at)
+    digits = (load_eight_bytes(text, at) ^ _ZERO * _EVERY_BYTE) << spare >> spare
+    if (digits | digits + 6 * _EVERY_BYTE) & ~(0x0F * _EVERY_BYTE):
+        return -1
+    pairs = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF
+    fours = (pairs * 100 + (pairs >> 16)) & 0x0000FFFF0000FFFF
+    return int((fours * 10000 + (fours >> 32)) & 0xFFFFFFFF)
 
 
 @inline
@@ -73,24 +78,31 @@ def _sign(text: bytes, at: int, end: int) -> tuple[float, int]:
     return 1.0, at
 
 
+@inline
+def parse_number(text: bytes, start: int, end: int) -> float:
+    """Read a decimal number, giving NaN for any other field."""
+    sign, first = _sign(text, start, end)
+    value, at = _digits(text, first, end, 0.0)
+    digits, scale = at - first, 1.0
+    if at < end and text[at] == _POINT:
+        first = at + 1
+        decimals = _decimals(text, first, end)
+        if digits < 8 and decimals >= 0:
+            return sign * (value * 1e8 + decimals) / 1e8
+        value, at = _digits(text, first, end, value)
+        digits += at - first
+        for _ in range(first, at):
+            scale *= 10
+    if at < end and text[at] | 32 == _E and _ZERO <= text[end - 1] <= _NINE:
+        exponent_sign, at = _sign(text, at + 1, end)
+        exponent, at = _digits(text, at, end, 0.0)
+        value *= 10.0 ** (exponent_sign * exponent)
+    return sign * value / scale if digits and at == end else np.nan
+
+
 @kernel
 def parse_numbers(text: bytes, starts: Ints, ends: Ints) -> Floats:
-    """Read decimal numbers, giving NaN for any other field."""
     numbers = np.empty(len(starts))
     for field in range(len(starts)):
-        end = ends[field]
-        sign, first = _sign(text, starts[field], end)
-        value, at = _digits(text, first, end, 0.0)
-        digits, scale = at - first, 1.0
-        if at < end and text[at] == _POINT:
-            first = at + 1
-            value, at = _digits(text, first, end, value)
-            digits += at - first
-            for _ in range(first, at):
-                scale *= 10
-        if at < end and text[at] | 32 == _E and _ZERO <= text[end - 1] <= _NINE:
-            exponent_sign, at = _sign(text, at + 1, end)
-            exponent, at = _digits(text, at, end, 0.0)
-            value *= 10.0 ** (exponent_sign * exponent)
-        numbers[field] = sign * value / scale if digits and at == end else np.nan
+        numbers[field] = parse_number(text, starts[field], ends[field])
     return numbers

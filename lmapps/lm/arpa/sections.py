@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
+from lmapps.lm.arpa.file import ArpaFile
 from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS
 from lmapps.support.errors import InputError
-from lmapps.text.files import TextFile
-from lmapps.text.vocabulary import to_bytes
+from lmapps.text.fields import LINE_FEED
 
 _HEADING = re.compile(rb"\\(data\\|end\\|\d{1,9}-grams:)[ \t]*\n")
 _DECLARATION = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,30})")
 # These look like ARPA, but hold probabilities yet to be interpolated, or their codes.
-_IRSTLM_HEADER = re.compile(r"\s*([iq]ARPA)\b")
+_IRSTLM_HEADER = re.compile(rb"\s*([iq]ARPA)\b")
 
 
 class Lines(NamedTuple):
@@ -26,10 +28,7 @@ class Lines(NamedTuple):
 class Sections:
     """Yields a file's lines of n-grams, from the unigrams up, and holds them to its header."""
 
-    def __init__(self, file: TextFile) -> None:
-        if header := _IRSTLM_HEADER.match(file.head()):
-            problem = f"this is IRSTLM's {header[1]} format, whose numbers are not ARPA's"
-            raise file.error(header[0].count("\n") + 1, f"{problem}; convert it with compile-lm")
+    def __init__(self, file: ArpaFile) -> None:
         self.file, self._has_ended = file, False
         self.declared: dict[int, int] = {}
         """How many n-grams the header promises, by order."""
@@ -65,10 +64,13 @@ class Sections:
             raise InputError(f"{name}: no \\end\\ line; the file is cut short")
 
 
-def _under_headings(file: TextFile) -> Iterator[tuple[bytes, int, bytes]]:
+def _under_headings(file: ArpaFile) -> Iterator[tuple[bytes, int, bytes]]:
     """Yield runs of whole lines, each after its heading and the number of its first line."""
     heading, line = b"", 1
-    for block in map(to_bytes, file.line_blocks()):
+    for block in file.utf8_line_blocks():
+        if line == 1 and (header := _IRSTLM_HEADER.match(block)):
+            problem = f"this is IRSTLM's {header[1].decode()} format, whose numbers are not ARPA's"
+            raise file.error(header[0].count(b"\n") + 1, f"{problem}; convert it with compile-lm")
         at = 0
         for match in _HEADING.finditer(block):
             before = block[block.rfind(b"\n", 0, match.start()) + 1 : match.start()]
@@ -77,4 +79,4 @@ def _under_headings(file: TextFile) -> Iterator[tuple[bytes, int, bytes]]:
                 line += block.count(b"\n", at, match.end())
                 heading, at = match[1], match.end()
         yield heading, line, block[at:]
-        line += block.count(b"\n", at)
+        line += int(np.count_nonzero(np.frombuffer(block, np.uint8)[at:] == LINE_FEED))  # quickest

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lmapps.lm.arpa.reader import LOG_ZERO
+from lmapps.lm.arpa.entries import LOG_ZERO
 from lmapps.lm.store.table import NgramTable
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.kernels import inline, kernel

@@ -74,7 +74,9 @@ def _continuations(
         following = ids.take(positions)
         continuing = np.flatnonzero(following > START)
         bits = int(following.max(initial=0)).bit_length()
-        keys, sorting = _sorted((contexts << bits | following).take(continuing), continuing)
+        keys, sorting = sorted_with_places(
+            (contexts << bits | following).take(continuing), continuing
+        )
         positions = positions.take(sorting)
         is_new = run_starts(keys)
         firsts = np.flatnonzero(is_new)
@@ -90,7 +92,7 @@ def _continuations(
     return levels
 
 
-def _sorted(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
+def sorted_with_places(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
     """Sort `keys`, and ascending `places` along with them."""
     bits = int(places[-1:].sum()).bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:

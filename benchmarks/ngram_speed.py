@@ -2,8 +2,10 @@
 
 import random
 import tempfile
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 import click
@@ -73,27 +75,54 @@ def beside_kenlm(corpus: Path, test: list[str], tools: Path, whole_process: bool
     opening = (best_seconds(partial(kenlm.Model, str(binary))), best_seconds(partial(load, saved)))
     compare("Open", *(1000 * seconds for seconds in opening), "ms")
 
-    peer, model = kenlm.Model(str(binary)), load(saved)
-    assert np.allclose([peer.score(line) for line in test], model.score_batch(test), 1e-4, 1e-3)
+    scoring(kenlm.Model(str(binary)), saved, test)
+
+
+def scoring(peer: kenlm.Model, saved: Path, test: list[str]) -> None:
+    """Time the trie, with which a model starts, and then the index that much text brings."""
+    model, unindexed = NgramModel.load(saved), NgramModel.load(saved)
+    unindexed.table.index.is_awaited = False
+    assert np.allclose([peer.score(line) for line in test], unindexed.score_batch(test), 1e-4, 1e-3)
+    NgramModel.train("a b").build_index()  # loads the kernel
+    seconds = best_seconds(model.build_index, 1)
+    row("Build the index", "", f"{seconds:.3g} s, {model.table.index.size / 1e6:.0f} MB", "")
+    assert np.array_equal(model.score_batch(test), unindexed.score_batch(test))
+
+    def each(method: Callable[[str], object]) -> Callable[[], object]:
+        return lambda: deque(map(method, test), maxlen=0)
+
+    peer_words = each(lambda line: list(peer.full_scores(line)))
     per_token = 1e9 / sum(line.count(" ") + 2 for line in test)
-    theirs, batch, single = (
-        per_token * best_seconds(work, 7)
-        for work in (
-            lambda: list(map(peer.score, test)),
-            lambda: model.score_batch(test),
-            lambda: list(map(model.score, test)),
-        )
-    )
-    compare("`score_batch`, a token", theirs, batch, "ns")
-    compare("`score`, a token", theirs, single, "ns")
+    for name, theirs, ours in (
+        ("`score_batch`", each(peer.score), partial(model.score_batch, test)),
+        ("`score_batch` with no index", each(peer.score), partial(unindexed.score_batch, test)),
+        ("`score`", each(peer.score), each(model.score)),
+        ("`score` with no index", each(peer.score), each(unindexed.score)),
+        ("`score_words`, beside `full_scores`", peer_words, each(model.score_words)),
+        ("`perplexity`", each(peer.perplexity), each(model.perplexity)),
+    ):
+        times = (per_token * best_seconds(work, 5) for work in (theirs, ours))
+        compare(f"{name}, a token", *times, unit="ns")
+
+    ngrams = [words[:ORDER] for words in map(str.split, test) if len(words) >= ORDER]
+    queries = [(words[-1], " ".join(words[:-1])) for words in ngrams]
+    for name, method in (
+        ("`log_prob`", model.log_prob),
+        ("`log_prob` with no index", unindexed.log_prob),
+        ("`probability`", model.probability),
+    ):
+        seconds = best_seconds(lambda method=method: deque(starmap(method, queries), maxlen=0), 5)
+        row(f"{name}, a call", "", f"{1e6 * seconds / len(queries):.2f} µs", "")
 
 
 def variants(corpus: Path, test: list[str]) -> None:
     heading(f"Tokenizer, {corpus.stem} words", "Train", "`score_batch`")
     for name in SPLITTERS:
         training = best_seconds(partial(train, corpus, name), 2)
-        scoring = best_seconds(partial(load(corpus.with_suffix(".lm")).score_batch, test))
-        row(name, f"{training:.2f} s", f"{1000 * scoring:.0f} ms")
+        model = NgramModel.load(corpus.with_suffix(".lm"))
+        model.build_index()
+        seconds = best_seconds(partial(model.score_batch, test))
+        row(name, f"{training:.2f} s", f"{1000 * seconds:.0f} ms")
     heading(f"Smoother, {corpus.stem} words", "Train")
     for name in SMOOTHERS:
         row(name, f"{best_seconds(partial(train, corpus, smoothing=name)):.2f} s")
@@ -105,6 +134,8 @@ def built_in(test: list[str]) -> None:
     heading("Built-in model", "A word")
     seconds = best_seconds(lambda: list(map(model.predict, contexts)))
     row("`predict`", f"{1000 * seconds / len(contexts):.2f} ms")
+    seconds = best_seconds(lambda: [model.log_prob("the", context) for context in contexts])
+    row("`log_prob`, after raw text", f"{1e6 * seconds / len(contexts):.1f} µs")
     words = sum(len(model.generate(seed).split()) + 1 for seed in range(100))
     seconds = best_seconds(lambda: list(map(model.generate, range(100))))
     row("`generate`", f"{1000 * seconds / words:.2f} ms")

@@ -95,6 +95,16 @@ def test_short_cuts_agree_with_the_general_routes(tokenizer, markers):
         assert model.vocabulary.id_of(word) == model.vocabulary.ids([word])[0]
 
 
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_texts_on_both_sides_of_what_fits_on_the_stack(is_indexed):
+    model = NgramModel.train(["a a b a", "b a a"], 32, tokenizer="whitespace")
+    assert not is_indexed or model.build_index()
+    for length in (*range(85, 100), *range(1015, 1030), 9000):
+        for text in ((unit * length)[:length] for unit in ("a ", "\n", "a\nb\n")):
+            assert model.score(text) == model.score_batch([text])[0]
+            assert model.log_prob("a", text) == LanguageModel.log_prob(model, "a", text)
+
+
 def test_short_cuts_keep_the_errors_and_warnings():
     model = NgramModel.train(["a b"], 2, "mle", tokenizer="whitespace")
     with pytest.raises(InputError, match="must be strings"):

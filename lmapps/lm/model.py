@@ -140,6 +140,11 @@ class NgramModel(StoredModel):
     # The methods for one sentence or word go straight to a kernel, since here every call counts.
 
     def score(self, sentence: str) -> float:
+        if self.tokenizer.is_identity and not self._index.is_awaited:
+            try:
+                return self._score_line(sentence.encode())
+            except (AttributeError, UnicodeEncodeError):
+                pass  # `_prepared` deals with these
         return self._score_line(self._prepared(sentence))
 
     def log_prob(self, word: str, context: Context = "") -> float:
@@ -154,9 +159,8 @@ class NgramModel(StoredModel):
         return self._score_last(tokens)
 
     def perplexity(self, text: Text, text_field: str = TEXT_FIELD) -> float:
-        is_line = self.tokenizer.is_identity and isinstance(text, str) and text.isprintable()
-        if is_line and not os.access(cast(str, text), os.F_OK):  # a file's name must be refused
-            mean = self._mean_score(self._prepared(cast(str, text)))
+        if self.tokenizer.is_identity and isinstance(text, str) and _is_one_sentence(text):
+            mean = self._mean_score(self._prepared(text))
             if mean > -HIGHEST_LOG:  # anything else may need a warning or an error
                 return math.pow(10, -mean)
         return super().perplexity(text, text_field)
@@ -222,6 +226,12 @@ class NgramModel(StoredModel):
         # Copies, which stay as they are even if words are added to the vocabulary.
         copies = self.vocabulary.slots.copy(), self.vocabulary.spelling.copy()
         return np.append(self.table.addresses, addresses(*vars(self).setdefault("_kept", copies)))
+
+
+def _is_one_sentence(text: str) -> bool:
+    """Whether a text is plainly one line, and no file's name, which `evaluate` must refuse."""
+    could_be_a_name = "." in text[:-1] or "/" in text or "\\" in text
+    return text.isprintable() and not (could_be_a_name and os.access(text, os.F_OK))
 
 
 class _BuiltIn(NgramModel):

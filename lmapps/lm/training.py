@@ -19,8 +19,9 @@ from lmapps.lm.count.shards import ShardCounter, Source, count_here, count_in_sh
 from lmapps.lm.pruning import pruned
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.smoothing.base import Settings
+from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.lm.store.table import NgramTable
-from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS
+from lmapps.lm.store.trie import MAX_ROWS
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.memory import safe_memory, size_in_bytes

@@ -135,6 +135,30 @@ def choose(typing_context: Any, condition: Any, when_true: Any, when_false: Any)
     return common(types.boolean, common, common), generate
 
 
+@_instruction
+def on_stack(typing_context: Any, length: Any, item: Any) -> Any:
+    """Return a small array of constant length that costs no allocation. Never return it."""
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+    result = types.Array(item.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        element = context.get_data_type(item.dtype)
+        data = cgutils.alloca_once(builder, element, size=length.literal_value)
+        return _view(context, builder, result, data, arguments[0])
+
+    return result(length, item), generate
+
+
+def _view(context: Any, builder: Any, array_type: Any, data: Any, length: Any) -> Any:
+    size = ir.IntType(64)(context.get_abi_sizeof(data.type.pointee))
+    view = context.make_array(array_type)(context, builder)
+    context.populate_array(
+        view, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
+    )
+    return view._getvalue()
+
+
 def addresses(*arrays: Array) -> Ints:
     """Return the address and length of each array, for `array_at`."""
     return np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64).ravel()
@@ -152,15 +176,7 @@ def array_at(typing_context: Any, table: Any, place: Any, item: Any) -> Any:
         int64, element = ir.IntType(64), context.get_data_type(item.dtype)
         pair = [arguments[0], builder.shl(arguments[1], int64(1))]
         entry = _address(context, builder, signature, pair, int64)
-        view, size = context.make_array(result)(context, builder), context.get_abi_sizeof(element)
-        context.populate_array(
-            view,
-            data=builder.inttoptr(builder.load(entry), element.as_pointer()),
-            shape=[builder.load(builder.gep(entry, [int64(1)]))],
-            strides=[int64(size)],
-            itemsize=int64(size),
-            meminfo=None,
-        )
-        return view._getvalue()
+        data = builder.inttoptr(builder.load(entry), element.as_pointer())
+        return _view(context, builder, result, data, builder.load(builder.gep(entry, [int64(1)])))
 
     return result(table, types.int64, item), generate

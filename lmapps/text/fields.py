@@ -20,7 +20,13 @@ def _separates(byte: int) -> bool:
 def split_fields(text: bytes) -> tuple[Ints, Ints]:
     """Return where each field starts and ends. A line feed is a field of length zero."""
     spans = np.empty((2, len(text) + 1), np.int32)
-    starts, ends = spans[0], spans[1]
+    count = split_into(text, spans[0], spans[1])
+    return spans[0, :count], spans[1, :count]
+
+
+@inline
+def split_into(text: bytes, starts: Ints, ends: Ints) -> int:
+    """Do `split_fields` in arrays that are longer than the text, and return how many there are."""
     count, start = np.uint32(0), 0
     for first in range(0, len(text), 64):
         if first + 64 <= len(text):  # most processors load a whole vector far quicker than a part
@@ -39,7 +45,7 @@ def split_fields(text: bytes) -> tuple[Ints, Ints]:
                 start = end + 1
     starts[count], ends[count] = start, len(text)
     count += np.uint32(len(text) > start)
-    return starts[:count], ends[:count]
+    return int(count)
 
 
 def lines_of(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

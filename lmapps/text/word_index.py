@@ -7,7 +7,7 @@ the word's key, then its place in `spelling` and its id.
 import numpy as np
 
 from lmapps.support.arrays import Ints
-from lmapps.support.instructions import choose, get, load_eight_bytes, prefetch
+from lmapps.support.instructions import choose, get, load_eight_bytes, on_stack, prefetch
 from lmapps.support.kernels import inline, kernel
 
 MISSING, LINE_END = -1, -2
@@ -84,7 +84,15 @@ def find_id(word: bytes, slots: Ints, spelling: Ints) -> int:
 def find_ids(text: bytes, starts: Ints, ends: Ints, slots: Ints, spelling: Ints) -> Ints:
     """Return each field's id, MISSING, or LINE_END for an empty field."""
     ids = np.empty(len(starts), np.int32)
-    keys = np.empty(min(len(starts) + 1, 256), np.int64)
+    find_into(text, starts, ends, slots, spelling, ids)
+    return ids
+
+
+@inline
+def find_into(
+    text: bytes, starts: Ints, ends: Ints, slots: Ints, spelling: Ints, ids: Ints
+) -> None:
+    keys = on_stack(256, np.int64)
     for first in range(0, len(starts), len(keys)):
         last = min(first + len(keys), len(starts))
         for field in range(first, last):  # three passes, so that cache misses overlap
@@ -98,7 +106,6 @@ def find_ids(text: bytes, starts: Ints, ends: Ints, slots: Ints, spelling: Ints)
             ids[field] = _id(key, text, starts[field], ends[field], slots, spelling)
             if key == 0:
                 ids[field] = LINE_END
-    return ids
 
 
 @kernel

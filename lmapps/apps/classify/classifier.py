@@ -22,7 +22,7 @@ from lmapps.lm.base import LanguageModel
 from lmapps.lm.classes.table import MOST_SCORES
 from lmapps.lm.classes.training import ClassTraining
 from lmapps.lm.smoothing.base import Settings
-from lmapps.lm.store.trie import MAX_ORDER
+from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Array, Floats, Ints
 from lmapps.support.errors import InputError

@@ -10,8 +10,8 @@ from lmapps.lm.arpa.assembly import table_of
 from lmapps.lm.arpa.entries import Entries, parse_entries
 from lmapps.lm.arpa.file import ArpaFile
 from lmapps.lm.arpa.sections import Sections
+from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.lm.store.table import NgramTable
-from lmapps.lm.store.trie import MAX_ORDER
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map

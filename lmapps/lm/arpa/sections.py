@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lmapps.lm.arpa.file import ArpaFile
-from lmapps.lm.store.trie import MAX_ORDER, MAX_ROWS
+from lmapps.lm.store.lookup import MAX_ORDER
+from lmapps.lm.store.trie import MAX_ROWS
 from lmapps.support.errors import InputError
 from lmapps.text.fields import LINE_FEED
 

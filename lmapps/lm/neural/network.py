@@ -16,7 +16,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lmapps.lm.store.trie import MAX_ORDER
+from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.support.arrays import Ints
 from lmapps.text.vocabulary import NO_WORD, SPECIAL_WORDS, START
 

@@ -3,6 +3,7 @@
 An entry is two 64-bit cells: a key, then the float32 log probability and backoff. The key is the
 entry of the n-gram's context beside its last word, so a match is exact. The first entries are the
 unigrams, by id. The rest are in buckets of four, a cache line each, which overflow into the next.
+The bucket depends on the words alone, so it can be fetched before the context has been found.
 """
 
 import numpy as np
@@ -17,7 +18,6 @@ _MULTIPLIER = 0x2545F4914F6CDD1D
 # Set on one key of a bucket, chosen by the word, when an n-gram has had to pass that bucket by.
 # So a search for what is absent seldom reads a second bucket.
 _PASSED = -(1 << 63)
-_FEW = 48
 _AHEAD = 32
 
 
@@ -27,11 +27,16 @@ def _key(context: int, word: int) -> int:
 
 
 @inline
-def _home(key: int, first: int, end: int) -> int:
+def _extended(context_hash: int, word: int) -> int:
+    """Return an n-gram's hash, of 31 bits. A unigram's is its id."""
+    mixed = _key(context_hash, word) * _MULTIPLIER
+    return (mixed ^ mixed >> 32) * _MULTIPLIER >> 33 & 0x7FFFFFFF
+
+
+@inline
+def _home(ngram_hash: int, first: int, end: int) -> int:
     """Return the start of a bucket among the entries `first:end`."""
-    mixed = key * _MULTIPLIER
-    fraction = (mixed ^ mixed >> 32) * _MULTIPLIER >> 32 & 0xFFFFFFFF
-    return first + (fraction * (end - first) >> 32 & -BUCKET)
+    return first + (ngram_hash * (end - first) >> 31 & -BUCKET)
 
 
 @inline
@@ -45,22 +50,31 @@ def _first_bucket(words: int) -> int:
 
 
 @inline
+def fetch_ahead(cells: Ints, words: int, ids: Ints, order: int) -> None:
+    """Start loading the buckets of all n-grams at once, for a text too short to hide the waits."""
+    first, end = _first_bucket(words), len(cells) >> 1
+    for start in range(len(ids)):
+        ngram_hash = get(ids, start)
+        for at in range(start + 1, min(start + order, len(ids))):
+            ngram_hash = _extended(ngram_hash, get(ids, at))
+            prefetch(cells, 2 * _home(ngram_hash, first, end))
+
+
+@inline
 def probe(
-    cells: Ints, words: int, contexts: Ints, wanted: Ints, found: Ints, buckets: Ints, pending: Ints
+    cells: Ints, words: int, contexts: Ints, hashes: Ints, wanted: Ints, found: Ints, scratch: Ints
 ) -> None:
     """Fill `found` with the entries that continue `contexts` with `wanted`, or NO_ENTRY.
 
-    `buckets` and `pending` are scratch space. The searches advance in step, so that their cache
-    misses overlap.
+    The contexts' `hashes` become the n-grams'. `scratch` has two rows. The searches advance in
+    step, so that their cache misses overlap.
     """
     first, end = _first_bucket(words), len(cells) >> 1
-    count = len(found)
+    count, buckets, pending = len(found), scratch[0], scratch[1]
     for search in range(count):
-        bucket = _home(_key(get(contexts, search), get(wanted, search)), first, end)
-        buckets[search], pending[search] = bucket, search
-        prefetch(cells, 2 * bucket)
-        if count < _FEW:  # too few to hide the wait for an overflow
-            prefetch(cells, 2 * (bucket + BUCKET))
+        hashes[search] = _extended(hashes[search], wanted[search])
+        buckets[search], pending[search] = _home(hashes[search], first, end), search
+        prefetch(cells, 2 * buckets[search])
     while count:
         remaining, count = count, 0
         for place in range(remaining):
@@ -83,28 +97,26 @@ def probe(
 def insert(
     cells: Ints, words: int, contexts: Ints, last_words: Ints, log_probs: Floats, backoffs: Floats
 ) -> Ints:
-    """Add n-grams, for which there must be room, and return their entries.
+    """Add n-grams, for which there must be room. `backoffs` is empty for the top order.
 
-    `backoffs` is empty for the top order.
+    `contexts` has a row of two for each: the entry and the hash. Return the same for the n-grams.
     """
     first, end = _first_bucket(words), len(cells) >> 1
-    numbers = cells.view(np.float32)
-    entries = np.empty(len(contexts), np.int32)
+    numbers, added = cells.view(np.float32), np.empty_like(contexts)
     for row in range(len(contexts)):
-        ahead = min(row + _AHEAD, len(contexts) - 1)
-        home = _home(_key(get(contexts, ahead), get(last_words, ahead)), first, end)
-        prefetch(cells, 2 * home)
-        prefetch(cells, 2 * (home + BUCKET))
-        word = last_words[row]
-        key = _key(contexts[row], word)
-        bucket = _home(key, first, end)
+        added[row, 1] = _extended(contexts[row, 1], last_words[row])
+    for row in range(len(contexts)):
+        ahead = _home(added[min(row + _AHEAD, len(contexts) - 1), 1], first, end)
+        prefetch(cells, 2 * ahead)
+        prefetch(cells, 2 * (ahead + BUCKET))
+        word, bucket = last_words[row], _home(added[row, 1], first, end)
         while get(cells, 2 * (bucket + BUCKET - 1)):
             cells[2 * (bucket + (word & BUCKET - 1))] |= _PASSED
             bucket = _following(bucket, first, end)
         entry = bucket
         for way in range(BUCKET - 1):
             entry += get(cells, 2 * (bucket + way)) != 0
-        cells[2 * entry], entries[row] = key, entry
+        cells[2 * entry], added[row, 0] = _key(contexts[row, 0], word), entry
         numbers[4 * entry + 2] = log_probs[row]
         numbers[4 * entry + 3] = backoffs[row] if len(backoffs) else 0
-    return entries
+    return added

@@ -12,7 +12,7 @@ from lmapps.support.memory import safe_memory
 _LOAD = 0.7
 _ENTRY_BYTES = 16
 # Entering an n-gram takes about as long as the index saves on scoring this much text.
-_CHARACTERS_AN_NGRAM = 1
+_CHARACTERS_AN_NGRAM = 3
 _FEWEST_NGRAMS = 1 << 18  # a smaller trie stays in the processor's cache
 
 
@@ -62,11 +62,11 @@ class HashIndex:
         unigrams, backoffs = cells.view(np.float32).reshape(-1, 4), self._backoffs[: self._words]
         unigrams[: self._words, 2] = self._log_probs[: self._words]
         unigrams[: len(backoffs), 3] = backoffs
-        entries = np.zeros(len(self._backoffs), np.int32)  # of the rows that can be contexts
-        entries[: len(backoffs)] = np.arange(len(backoffs))
+        entries = np.zeros((len(self._backoffs), 2), np.int32)  # with hashes, for the contexts
+        entries[: len(backoffs)] = np.arange(len(backoffs))[:, None]
         for parents in trie.families_below(trie.order):
             rows = trie.children(parents)
-            contexts = np.repeat(entries[parents], trie.fanouts(parents))
+            contexts = np.repeat(entries[parents], trie.fanouts(parents), axis=0)
             ngrams = trie.words[rows], self._log_probs[rows], self._backoffs[rows]
             added = insert(cells, self._words, contexts, *ngrams)
             if rows.stop <= len(entries):

@@ -2,17 +2,29 @@
 
 import numpy as np
 
-from lmapps.lm.store.hashing import probe
+from lmapps.lm.store.hashing import fetch_ahead, probe
 from lmapps.support.arrays import Floats, Ints, read_only
-from lmapps.support.instructions import array_at, bit_length, choose, count_up_to, get, prefetch
+from lmapps.support.instructions import (
+    array_at,
+    bit_length,
+    choose,
+    count_up_to,
+    get,
+    on_stack,
+    prefetch,
+)
 from lmapps.support.kernels import inline, kernel
-from lmapps.text.fields import split_fields
+from lmapps.text.fields import split_fields, split_into
 from lmapps.text.vocabulary import END, START, UNKNOWN, mark_sentences
-from lmapps.text.word_index import LINE_END, MISSING, find_ids
+from lmapps.text.word_index import MISSING, find_ids, find_into
 
 NO_ROW = -1
 _WAYS, _WAY_BITS = 16, 4  # one vector instruction compares this many words
+MAX_ORDER = 32
 _BLOCK = 256
+_ROOM = 1024
+_SHORT = 48  # tokens
+_SCRATCH = 8 * (_BLOCK + MAX_ORDER + 1)
 # Places in a table of addresses: a trie's arrays, then a model's scores, index and vocabulary.
 BOUNDS, WORDS, FIRST_CHILD, SIGNPOSTS, LOG_PROBS, BACKOFFS, INDEX, SLOTS, SPELLING = range(9)
 
@@ -99,6 +111,9 @@ def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
     # The positions whose context is in the model, its row, the word to find, and what is found.
     places, contexts, wanted, rows = scratch[0], scratch[1], scratch[2], scratch[3]
     longest = scratch[4]  # only the longest match's probability is ever read
+    hashes = scratch[5]
+    if is_hashed and len(ids) < _SHORT:
+        fetch_ahead(cells, bounds[1], ids, top)
     count, previous = np.uint32(0), NO_ROW
     for at in range(len(ids)):
         word = ids[at]
@@ -108,6 +123,7 @@ def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
             prefetch(first_child, word)
         longest[at], totals[at] = word, 0.0
         places[count], contexts[count], wanted[count] = at, previous, word
+        hashes[count] = previous
         count += np.uint32((previous >= 0) & (word > START))
         previous = word
     for order in range(2, top + 1):
@@ -115,11 +131,11 @@ def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
         if remaining == 0:
             break
         if is_hashed:
-            probe(cells, bounds[1], contexts, wanted, rows[:remaining], scratch[5], scratch[6])
+            probe(cells, bounds[1], contexts, hashes, wanted, rows[:remaining], scratch[6:])
         else:
             for search in range(remaining):
                 rows[search] = contexts[search]
-            _search(table, rows[:remaining], wanted, scratch[5], scratch[6])
+            _search(table, rows[:remaining], wanted, scratch[6], scratch[7])
             for search in range(remaining):
                 prefetch(backoffs, choose(rows[search] < 0, contexts[search], 0))
                 prefetch(first_child, choose(order < top, rows[search], 0))
@@ -131,6 +147,7 @@ def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
             at = places[search] + 1
             word = get(ids, min(at, len(ids) - 1))
             places[count], contexts[count], wanted[count] = at, row, word
+            hashes[count] = hashes[search]
             count += np.uint32((row >= 0) & (word > START) & (at < len(ids)))
     for at in range(len(ids)):
         total = totals[at] + get(log_probs, step * max(longest[at], 0))
@@ -138,16 +155,20 @@ def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
 
 
 @kernel
-def score_ids(table: Ints, ids: Ints) -> Floats:
-    """Return log10 P(id | the ids before it) at each position, and 0 for START and padding."""
+def _score_into(table: Ints, ids: Ints, scores: Floats) -> Floats:
     overlap = len(array_at(table, BOUNDS, np.int64)) - 1
-    scores = np.empty(len(ids))
-    scratch = np.empty((7, min(len(ids), _BLOCK + overlap) + 1), np.int32)
+    scratch = on_stack(_SCRATCH, np.int32).reshape((8, _SCRATCH // 8))
     for last in range(len(ids), 0, -_BLOCK):
         # Backwards, so that the block before mends the overlap, which lacks its context here.
         first = max(last - _BLOCK - overlap, 0)
         _score_block(table, ids[first:last], scores[first:last], scratch)
-    return scores
+    return scores[: len(ids)]
+
+
+@kernel
+def score_ids(table: Ints, ids: Ints) -> Floats:
+    """Return log10 P(id | the ids before it) at each position, and 0 for START and padding."""
+    return _score_into(table, ids, np.empty(len(ids)))
 
 
 @inline
@@ -200,38 +221,71 @@ def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
     return scores[:lines]
 
 
+# For one short text, allocating arrays would take a fifth of the time. So they are on the stack.
+
+
+@inline
+def _room(text: bytes) -> int:
+    """Return a length that is enough for the text's fields, and a marker at each end."""
+    return len(text) + 3
+
+
+@kernel
+def _token_ids(table: Ints, text: bytes, with_markers: bool, ids: Ints) -> int:
+    """Fill in the tokens' ids, whatever lines they are on, and return how many there are."""
+    room = _room(text)
+    starts = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
+    ends = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
+    fields, count = split_into(text, starts, ends), 0
+    slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
+    find_into(text, starts[:fields], ends, slots, spelling, ids)
+    for word in ids[:fields]:
+        ids[count] = UNKNOWN if word == MISSING else word
+        count += (word == MISSING) | (word >= (START if with_markers else UNKNOWN))
+    return count
+
+
+@kernel
+def _sentence_scores(table: Ints, with_end: bool, sentence: bytes, scores: Floats) -> Floats:
+    room = _room(sentence)
+    ids = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
+    count = _token_ids(table, sentence, False, ids[1:]) + 1
+    ids[0], ids[count] = START, END
+    return _score_into(table, ids[: count + with_end], scores)
+
+
 @kernel
 def token_scores(table: Ints, with_end: bool, sentence: bytes) -> Floats:
     """Like `score_tokens`, for a text that is one sentence whatever line feeds it has."""
-    fields = field_ids(table, sentence)
-    ids, count = np.empty(len(fields) + 2, np.int32), 1
-    ids[0] = START
-    for word in fields:
-        ids[count] = UNKNOWN if word == MISSING else word
-        count += (word == MISSING) | (word > END)
-    ids[count] = END
-    return score_ids(table, ids[: count + with_end])
+    return _sentence_scores(table, with_end, sentence, np.empty(_room(sentence)))
+
+
+@kernel
+def _total_and_tokens(table: Ints, with_end: bool, sentence: bytes) -> tuple[float, int]:
+    room = on_stack(_ROOM, np.float64) if _room(sentence) <= _ROOM else np.empty(_room(sentence))
+    scores = _sentence_scores(table, with_end, sentence, room)
+    return float(scores.sum()), len(scores) - 1
 
 
 @kernel
 def score_line(table: Ints, with_end: bool, sentence: bytes) -> float:
-    """Spare one sentence the cost of returning an array."""
-    return float(token_scores(table, with_end, sentence).sum())
+    return _total_and_tokens(table, with_end, sentence)[0]
 
 
 @kernel
 def mean_score(table: Ints, with_end: bool, sentence: bytes) -> float:
     """Return the mean score of one sentence's tokens, or NaN if it has none."""
-    scores = token_scores(table, with_end, sentence)
-    return float(scores.sum() / (len(scores) - 1))
+    total, tokens = _total_and_tokens(table, with_end, sentence)
+    return total / tokens
 
 
 @kernel
 def score_last(table: Ints, tokens: bytes) -> float:
     """Return log10 P(the last token | the others). There must be at least one."""
-    ids, count = field_ids(table, tokens), 0
-    for word in ids:
-        ids[count] = UNKNOWN if word == MISSING else word
-        count += word != LINE_END
-    ids = ids[max(count + 1 - len(array_at(table, BOUNDS, np.int64)), 0) : count]
-    return -np.inf if ids[-1] == START else float(score_ids(table, ids)[-1])
+    room, order = _room(tokens), len(array_at(table, BOUNDS, np.int64)) - 1
+    ids = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
+    count = _token_ids(table, tokens, True, ids)
+    if ids[count - 1] == START:
+        return -np.inf
+    ngram = ids[max(count - order, 0) : count]
+    return float(_score_into(table, ngram, on_stack(MAX_ORDER, np.float64))[-1])

@@ -6,13 +6,13 @@ from lmapps.lm.store.lookup import (
     BACKOFFS,
     BOUNDS,
     FIRST_CHILD,
+    MAX_ORDER,
     NO_ROW,
     SLOTS,
     SPELLING,
     advance,
     field_ids,
 )
-from lmapps.lm.store.trie import MAX_ORDER
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.instructions import array_at
 from lmapps.support.kernels import inline, kernel

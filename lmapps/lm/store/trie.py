@@ -14,7 +14,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from lmapps.lm.store.lookup import NO_ROW, find_children, signposts_of
+from lmapps.lm.store.lookup import MAX_ORDER, NO_ROW, find_children, signposts_of
 from lmapps.support.arrays import Array, Ints, checked, offsets, read_only
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import addresses
@@ -22,7 +22,6 @@ from lmapps.support.scratch import Sliceable, Workspace, finished
 from lmapps.support.threads import parallel_map, slices
 from lmapps.text.vocabulary import SPECIAL_WORDS, START
 
-MAX_ORDER = 32
 MAX_ROWS = 2**31 - 1
 ROWS_AT_A_TIME = 1 << 16
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lmapps.apps.classify.classifier import LanguageModelClassifier
     from lmapps.apps.ctc.decoder import CtcDecoder
+    from lmapps.apps.filter.filtering import filter_documents
+    from lmapps.apps.filter.scoring.scorer import DocumentScorer
     from lmapps.apps.rerank.reranker import Reranker
     from lmapps.apps.spelling.corrector import SpellCorrector
     from lmapps.correct.correction import Correction
@@ -22,6 +24,7 @@ __all__ = [
     "CacheModel",
     "Correction",
     "CtcDecoder",
+    "DocumentScorer",
     "InputError",
     "LanguageModelClassifier",
     "NeuralModel",
@@ -30,6 +33,7 @@ __all__ = [
     "Scorer",
     "SpellCorrector",
     "evaluate",
+    "filter_documents",
     "load",
     "mix",
 ]
@@ -39,6 +43,7 @@ _HOMES = {
     "CacheModel": "lm.combine.cache",
     "Correction": "correct.correction",
     "CtcDecoder": "apps.ctc.decoder",
+    "DocumentScorer": "apps.filter.scoring.scorer",
     "InputError": "support.errors",
     "LanguageModelClassifier": "apps.classify.classifier",
     "NeuralModel": "lm.neural.model",
@@ -47,6 +52,7 @@ _HOMES = {
     "Scorer": "lm.scorer",
     "SpellCorrector": "apps.spelling.corrector",
     "evaluate": "evaluation.running",
+    "filter_documents": "apps.filter.filtering",
     "load": "lm.loading",
     "mix": "lm.combine.mixing",
 }

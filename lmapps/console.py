@@ -46,8 +46,8 @@ arpa_tokenizer_option = click.option(
 normalize_option = click.option(
     "--normalize",
     metavar="NAME",
-    help="lower, none, stem, lemma, stem-lancaster or stem-LANGUAGE.  "
-    "[default: lower; none for whitespace]",
+    help="lower, none, stem, lemma, stem-lancaster, stem-LANGUAGE or ccnet.  "
+    "[default: lower; none for whitespace and sentencepiece]",
 )
 
 

@@ -12,7 +12,7 @@ import click
 
 from lmapps.support import inputs
 
-OUTPUT_NAMES = ("output", "plot")
+OUTPUT_NAMES = ("output", "plot", "rejected")
 
 
 def conventional(command: click.Command) -> click.Command:

@@ -17,8 +17,8 @@ from lmapps.lm.neural.training import SOFTMAXES, NeuralTraining
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.stored import StoredModel, is_arpa_name
 from lmapps.lm.training import Training
+from lmapps.text import tokenizers
 from lmapps.text.files import TextFile
-from lmapps.text.tokenizers import SPLITTERS
 
 
 @click.command()
@@ -26,7 +26,7 @@ from lmapps.text.tokenizers import SPLITTERS
 @console.output_option("MODEL")
 @click.option("--order", type=int, help="The longest n-gram.  [default: 3; 7 with --neural]")
 @click.option("--smoothing", type=click.Choice(SMOOTHERS), help="[default: kneser-ney]")
-@click.option("--tokenizer", type=click.Choice(SPLITTERS), help="[default: words]")
+@click.option("--tokenizer", metavar="NAME", help=f"{tokenizers.NAMES}.  [default: words]")
 @console.normalize_option
 @text_field_option
 @click.option("--min-count", type=int, help="Words seen less often become <unk>.")

@@ -1,7 +1,6 @@
 """Describe a corpus: its size, its sparsity, and how well it follows Zipf's law."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from lmapps.lm.store.lookup import NO_ROW
 from lmapps.lm.training import Training
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
-from lmapps.support.output import PathLike, atomic_write
+from lmapps.support.output import PathLike, plotted
 from lmapps.text.normalizers import normalizer
 from lmapps.text.sources import Text
 from lmapps.text.tokenizers import tokens_of
@@ -119,22 +118,14 @@ class CorpusStatistics:
         return Zipf(float(-slope), float(np.exp(intercept)), fit)
 
     def plot_zipf(self, path: PathLike) -> None:
-        from matplotlib.figure import Figure
-
-        figure = Figure(figsize=(6.4, 4.2), layout="constrained")
-        kind = Path(path).suffix[1:].lower()
-        if kind not in figure.canvas.get_supported_filetypes():
-            raise InputError(f"{path}: end the plot's name in .png, .svg or .pdf")
-        axes = figure.subplots()
-        ranks = np.unique(np.geomspace(1, self.types, 2000).round().astype(int))
-        axes.loglog(ranks, self._ranked()[ranks - 1], ".", markersize=4, label="words")
-        if fit := self.zipf():
-            label = f"fit: exponent {fit.exponent:.2f}"
-            axes.loglog(ranks, fit.scale * ranks**-fit.exponent, label=label)
-        axes.set(xlabel="rank", ylabel="frequency", title="Zipf's law")
-        axes.legend()
-        with atomic_write(path) as file:
-            figure.savefig(file, format=kind, dpi=150)
+        with plotted(path) as axes:
+            ranks = np.unique(np.geomspace(1, self.types, 2000).round().astype(int))
+            axes.loglog(ranks, self._ranked()[ranks - 1], ".", markersize=4, label="words")
+            if fit := self.zipf():
+                label = f"fit: exponent {fit.exponent:.2f}"
+                axes.loglog(ranks, fit.scale * ranks**-fit.exponent, label=label)
+            axes.set(xlabel="rank", ylabel="frequency", title="Zipf's law")
+            axes.legend()
 
     def _ranked(self) -> Ints:
         return np.sort(self.frequencies)[::-1][: self.types]

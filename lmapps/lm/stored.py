@@ -37,16 +37,17 @@ def format_of(path: PathLike) -> Format:
     return {MAGIC: Format.ARCHIVE, b"mmap lm ": Format.KENLM}.get(start, Format.ARPA)
 
 
-class SavedSettings(msgspec.Struct):
+class SavedSettings(msgspec.Struct, omit_defaults=True, kw_only=True):
     """What the file of every kind of model records."""
 
     smoothing: str
     tokenizer: str
     normalize: str
     sentence_markers: bool
+    pieces: str = ""
 
     def text_tokenizer(self) -> Tokenizer:
-        return Tokenizer.named(self.tokenizer, self.normalize)
+        return Tokenizer.named(self.tokenizer, self.normalize, self.pieces)
 
 
 class StoredModel(LanguageModel):
@@ -82,7 +83,8 @@ class StoredModel(LanguageModel):
 
     def _check_tokenizer(self, path: PathLike, name: str | None, normalize: str | None) -> None:
         own = self.tokenizer
-        if Tokenizer(name or own.name, normalize or own.normalize) != own:
+        is_other = name and name != own.name and Tokenizer.named(name, own.normalize) != own
+        if is_other or (normalize or own.normalize) != own.normalize:
             raise InputError(
                 f"{path}: this model has its own tokenizer, {own}; do not name another"
             )
@@ -94,6 +96,8 @@ class StoredModel(LanguageModel):
 
     def archive(self) -> Archive:
         settings, arrays = self._contents()
+        if self.tokenizer.pieces:
+            settings = settings | {"pieces": self.tokenizer.pieces}
         spelling = self.vocabulary.as_array()
         return Archive(self.kind, self._settings() | settings, {"vocabulary": spelling, **arrays})
 
@@ -115,8 +119,13 @@ class StoredModel(LanguageModel):
 
     def _settings(self) -> dict[str, Any]:
         name, normalize = self.tokenizer.name, self.tokenizer.normalize
-        settings = SavedSettings(self.smoothing, name, normalize, self.sentence_markers)
-        return msgspec.structs.asdict(settings)
+        settings = SavedSettings(
+            smoothing=self.smoothing,
+            tokenizer=name,
+            normalize=normalize,
+            sentence_markers=self.sentence_markers,
+        )
+        return dict(msgspec.to_builtins(settings))
 
 
 def is_arpa_name(path: PathLike) -> bool:

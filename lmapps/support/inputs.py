@@ -25,22 +25,22 @@ def guarded() -> Iterator[None]:
 
 
 def note(file: File) -> None:
-    if _read is not None and (identity := _identity(file)):
-        _read.add(identity)
+    if _read is not None and (found := identity(file)):
+        _read.add(found)
 
 
 def release(file: File) -> None:
     """Allow a file that was read to be changed in place."""
-    if _read and (identity := _identity(file)):
-        _read.discard(identity)
+    if _read and (found := identity(file)):
+        _read.discard(found)
 
 
 def refuse_to_replace(path: str | os.PathLike[str]) -> None:
-    if _read and _identity(path) in _read:
+    if _read and identity(path) in _read:
         raise InputError(f"{path}: this is also an input; choose another name for the output")
 
 
-def _identity(file: File) -> tuple[int, int] | None:
+def identity(file: File) -> tuple[int, int] | None:
     """It is the same through every link, and in any case where the file system ignores case."""
     with suppress(OSError, ValueError):
         status = os.stat(file)  # noqa: PTH116 (it takes descriptors too)

@@ -159,6 +159,24 @@ def _view(context: Any, builder: Any, array_type: Any, data: Any, length: Any) -
     return view._getvalue()
 
 
+@_instruction
+def find_byte(typing_context: Any, buffer: Any, start: Any, byte: Any) -> Any:
+    """Return the first place of `byte` from `start` on, or the buffer's length."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        int64 = ir.IntType(64)
+        first = _address(context, builder, signature, arguments, ir.IntType(8))
+        size = cgutils.create_struct_proxy(buffer)(context, builder, arguments[0]).nitems
+        shape = ir.FunctionType(first.type, [first.type, ir.IntType(32), int64])
+        memchr = cgutils.get_or_insert_function(builder.module, shape, "memchr")
+        found = builder.call(memchr, [first, arguments[2], builder.sub(size, arguments[1])])
+        distance = builder.sub(builder.ptrtoint(found, int64), builder.ptrtoint(first, int64))
+        is_absent = cgutils.is_null(builder, found)
+        return builder.select(is_absent, size, builder.add(arguments[1], distance))
+
+    return types.int64(buffer, types.int64, types.int32), generate
+
+
 def addresses(*arrays: Array) -> Ints:
     """Return the address and length of each array, for `array_at`."""
     return np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64).ravel()

@@ -7,9 +7,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from lmapps.support import inputs
+from lmapps.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
@@ -67,3 +68,22 @@ def text_output(path: PathLike, mode_of: PathLike | None = None) -> Iterator[Bin
                 yield cast(BinaryIO, compressed)
         else:
             yield file
+
+
+def plot_format(path: PathLike) -> str:
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    if (kind := Path(path).suffix[1:].lower()) not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"{path}: end the plot's name in .png, .svg or .pdf")
+    return kind
+
+
+@contextmanager
+def plotted(path: PathLike) -> Iterator[Any]:
+    """Yield matplotlib's axes, and save what is drawn on them."""
+    from matplotlib.figure import Figure
+
+    kind, figure = plot_format(path), Figure(figsize=(6.4, 4.2), layout="constrained")
+    yield figure.subplots()
+    with atomic_write(path) as file:
+        figure.savefig(file, format=kind, dpi=150)

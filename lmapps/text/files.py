@@ -18,7 +18,7 @@ from typing import Any, BinaryIO, ClassVar, cast
 import msgspec
 
 from lmapps.support import inputs
-from lmapps.support.errors import InputError
+from lmapps.support.errors import InputError, optional_module
 from lmapps.support.output import PathLike
 from lmapps.support.progress import track
 
@@ -28,6 +28,8 @@ MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
 MAX_TOML_LENGTH = 1 << 20
 MAX_GZIP_RATIO, _SMALL_GZIP = 200, 1 << 19  # a smaller file may expand as far as one of this size
+ZSTD_SUFFIXES = (".zst", ".zstd")
+_ZSTD_STEP = 1 << 11  # the library unpacks all that it is given, which may grow 30,000 times
 _NOT_SPACE = re.compile(r"\S")
 BYTE_ORDER_MARK = "\ufeff"
 # An escaped backslash, a pair of surrogates, or in the group a lone one.
@@ -41,14 +43,16 @@ class NotTextError(InputError):
 
 
 class TextFile:
-    """A text file, a gzipped one, or standard input, read in blocks."""
+    """A text file, a compressed one, or standard input, read in blocks."""
 
     named_encoding: ClassVar[str | None] = None
     """What `--encoding` gave. It is not for auxiliary files: settings, word lists and models."""
 
-    def __init__(self, path: PathLike, is_auxiliary: bool = False) -> None:
+    def __init__(
+        self, path: PathLike, is_auxiliary: bool = False, encoding: str | None = None
+    ) -> None:
         self.path = os.fspath(path)
-        self._named = None if is_auxiliary else self.named_encoding
+        self._named = encoding or (None if is_auxiliary else self.named_encoding)
         self.name = "standard input" if self.path == STANDARD_INPUT else self.path
         # Both are known once the text that shows them has been read.
         self.encoding = "ascii"
@@ -65,14 +69,14 @@ class TextFile:
     def blocks(self) -> Iterator[str]:
         """Yield the text exactly as written, less any byte-order mark, cut anywhere."""
         begun, self._begun = self._begun, None
-        return begun or self._decoded()
+        return begun or self._decoded(self._bytes())
 
-    def _decoded(self) -> Iterator[str]:
+    def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
         self.encoding = "ascii"
         decoder = codecs.getincrementaldecoder(self.encoding)()
         line = 1
         try:
-            for number, data in enumerate(self._bytes()):
+            for number, data in enumerate(blocks):
                 is_plain = not self._named and data.isascii() and b"\0" not in data
                 if self.encoding == "ascii" and not is_plain:
                     self.encoding = self._encoding_of(data)
@@ -104,6 +108,27 @@ class TextFile:
                 raise InputError(f"{self.name}: a line has over {MAX_LINE_LENGTH:,} characters")
         if last := "".join(unfinished) + newlines.decode("", final=True):
             yield last if last.endswith("\n") else last + "\n"
+
+    def utf8_line_blocks(self, longest: int) -> Iterator[bytes]:
+        """Like `line_blocks`, as UTF-8. Text that begins as that is passed on unchecked."""
+        rest = self._bytes()
+        first = next(rest, b"")
+        blocks: Iterable[bytes]
+        if b"\r" in first.replace(b"\r\n", b"") or self._encoding_of(first) != "utf-8":
+            self._begun = self._decoded(chain([first], rest))
+            blocks = map(str.encode, self.line_blocks())
+        else:
+            blocks = chain([first.removeprefix(codecs.BOM_UTF8)], rest)
+        unfinished: list[bytes | memoryview] = []
+        for block in blocks:
+            if sum(map(len, unfinished)) + block.find(b"\n") > longest:
+                raise InputError(f"{self.name}: a line has over {longest:,} bytes; split it")
+            if end := block.rfind(b"\n") + 1:
+                yield b"".join([*unfinished, memoryview(block)[:end]])
+                unfinished.clear()
+            unfinished.append(block[end:])
+        if any(unfinished):
+            yield b"".join([*unfinished, b"\n"])
 
     def lines(self) -> Iterator[str]:
         """Yield each line without its ending."""
@@ -199,16 +224,19 @@ class TextFile:
             with suppress(OSError):  # standard input may be no file at all
                 inputs.note(file.fileno())
             size = None if is_input else path.stat().st_size
-            if self.path.lower().endswith(".gz"):
+            if is_compressed(self.path):
                 blocks, size = self._unzipped(file), None
             else:
                 blocks = _blocks_of(file)
             yield from track(blocks, Path(self.name).name, size, len, "B")
 
     def _unzipped(self, file: BinaryIO) -> Iterator[bytes]:
+        kind = "zstd" if self.path.lower().endswith(ZSTD_SUFFIXES) else "gzip"
+
         def blocks() -> Iterator[bytes]:
             size = 0
-            for data in _blocks_of(cast(BinaryIO, gzip.GzipFile(fileobj=file))):
+            stream = gzip.GzipFile(fileobj=file) if kind == "gzip" else _Unzstd(file, self.name)
+            for data in _blocks_of(cast(BinaryIO, stream)):
                 size += len(data)
                 if file.seekable() and size > MAX_GZIP_RATIO * max(file.tell(), _SMALL_GZIP):
                     raise InputError(
@@ -223,7 +251,7 @@ class TextFile:
                 file.seek(0)
             yield from blocks()
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{self.name}: not a whole gzip file ({error})") from error
+            raise InputError(f"{self.name}: not a whole {kind} file ({error})") from error
 
     def _encoding_of(self, data: bytes) -> str:
         if not self._named and b"\0" not in data and _is_mostly_utf8(data):
@@ -238,6 +266,35 @@ class TextFile:
 
     def _not_text(self) -> NotTextError:
         return NotTextError(f"{self.name}: not a text file; if it is one, name its --encoding")
+
+
+def is_compressed(name: str) -> bool:
+    return name.lower().endswith((".gz", *ZSTD_SUFFIXES))
+
+
+class _Unzstd(io.BufferedIOBase):
+    """The library's own reader takes a file that was cut short for a whole one."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._file, self._library = file, optional_module("zstandard", name)
+        self._frames = self._library.ZstdDecompressor(max_window_size=1 << 31)
+        self._frame, self._ready = cast(Any, None), bytearray()
+
+    def read(self, size: int | None = -1) -> bytes:
+        assert size is not None and size >= 0
+        while len(self._ready) < size and (data := self._file.read(_ZSTD_STEP)):
+            while data:
+                self._frame = frame = self._frame or self._frames.decompressobj()
+                try:
+                    self._ready += frame.decompress(data)
+                except self._library.ZstdError as error:
+                    raise EOFError(error) from error
+                data, self._frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+        if len(self._ready) < size and self._frame:
+            raise EOFError("it ends too soon")
+        result = bytes(self._ready[:size])
+        del self._ready[:size]
+        return result
 
 
 def _detected(data: bytes) -> str | None:

@@ -1,6 +1,7 @@
 """Ways to fold the forms of a word together. Each maps prepared text to prepared text."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import cache
 
@@ -9,8 +10,14 @@ from lmapps.text.by_type import ByType
 
 Normalizer = Callable[[str], str]
 
-NAMES = "lower, none, stem, lemma, stem-lancaster or stem-LANGUAGE"
+CCNET = "ccnet"
+NAMES = "lower, none, stem, lemma, stem-lancaster, stem-LANGUAGE or ccnet"
 _MARKER = re.compile(r"<\w+>|</s>")
+_CCNET_PUNCTUATION = {
+    **dict(zip("，、。´’∶：？！（）；–━►～〈〉【】％", ",,.''::?!();---~<>[]%", strict=True)),
+    **dict.fromkeys("„“”«»「」《》", '"'),
+    **{"—": " - ", "．": ". ", "…": "..."},
+}
 
 
 @cache
@@ -19,11 +26,30 @@ def normalizer(name: str) -> Normalizer:
         return str
     if name == "lower":
         return str.lower
+    if name == CCNET:
+        return lambda lines: "\n".join(map(as_ccnet, lines.split("\n")))
     if name == "lemma":
         return _word_by_word(_lemmatizer())
     if name.partition("-")[0] == "stem":
         return _word_by_word(_stemmer(name.partition("-")[2]))
     raise InputError(f"no normalizer is called {name!r}; choose {NAMES}")
+
+
+class _CcnetCharacters(dict[int, str]):
+    """What each character becomes, worked out when it is first met."""
+
+    def __missing__(self, code: int) -> str:
+        category = unicodedata.category(character := chr(code))
+        by_category = {"Mn": "", "Cc": "", "Nd": "0"}.get(category, character)
+        return self.setdefault(code, _CCNET_PUNCTUATION.get(character, by_category))
+
+
+_CCNET_CHARACTERS = _CcnetCharacters()
+
+
+def as_ccnet(text: str) -> str:
+    """Normalize as CCNet does. Line ends are deleted, so the result is one line."""
+    return unicodedata.normalize("NFD", text.strip().lower()).translate(_CCNET_CHARACTERS)
 
 
 def _word_by_word(reduce: Normalizer) -> Normalizer:

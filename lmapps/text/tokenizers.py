@@ -2,16 +2,20 @@
 
 import re
 import unicodedata
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from xxhash import xxh32_hexdigest
 
+from lmapps.support import inputs
 from lmapps.support.arrays import Ints
-from lmapps.support.errors import InputError
+from lmapps.support.errors import InputError, optional_module
 from lmapps.support.threads import parallel_map
 from lmapps.text.by_type import ByType
 from lmapps.text.normalizers import Normalizer, normalizer
@@ -37,6 +41,8 @@ from lmapps.text.words import (
 )
 
 VISIBLE_SPACE = "▁"
+SENTENCEPIECE = "sentencepiece"
+_LARGEST_PIECES_FILE = 1 << 27
 _RUN_END = "\ue001"
 _PIECE = re.compile(r".{1,200000}\S*", re.S)
 _AS_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
@@ -107,6 +113,33 @@ def _wordpunct(text: str, by_line: bool) -> str:
     return _split_runs("\n".join([*_sentences(text, by_line), ""]))
 
 
+@cache
+def _sentencepiece(pieces: str) -> Splitter:
+    library = optional_module(SENTENCEPIECE, "this tokenizer")
+    processor = library.SentencePieceProcessor()
+    try:
+        processor.LoadFromSerializedProto(b64decode(pieces))
+    except (RuntimeError, ValueError) as error:
+        raise InputError("not a SentencePiece model; give the .model file of spm_train") from error
+
+    def split(text: str, by_line: bool) -> str:
+        lines = to_bytes(text).decode().split("\n")  # the library refuses a lone surrogate
+        return "\n".join(map(" ".join, processor.encode(lines, out_type=str, num_threads=1)))
+
+    return split
+
+
+def _pieces_in(path: str) -> str:
+    with Path(path).open("rb") as file:
+        inputs.note(file.fileno())
+        pieces = b64encode(file.read(_LARGEST_PIECES_FILE)).decode()
+    try:
+        _sentencepiece(pieces)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return pieces
+
+
 SPLITTERS: dict[str, Splitter] = {
     "words": _words,
     "treebank": _nltk("TreebankWordTokenizer"),
@@ -115,6 +148,7 @@ SPLITTERS: dict[str, Splitter] = {
     "whitespace": _whitespace,
     "char": _characters,
 }
+NAMES = f"{', '.join(SPLITTERS)} or {SENTENCEPIECE}:FILE"
 _FOR_PROSE = ("words", "treebank", "wordpunct")
 
 
@@ -124,26 +158,33 @@ class Tokenizer:
 
     name: str = "words"
     normalize: str = "lower"
+    pieces: str = field(default="", repr=False)
+    """A SentencePiece model in base 64, so that whatever is saved needs no other file."""
 
     @classmethod
-    def named(cls, name: str, normalize: str | None = None) -> "Tokenizer":
-        """Return a tokenizer. Prepared text is by default left as it is; the rest is lowered."""
-        if name not in SPLITTERS:
-            raise InputError(f"no tokenizer is called {name!r}; choose {', '.join(SPLITTERS)}")
+    def named(cls, name: str, normalize: str | None = None, pieces: str = "") -> "Tokenizer":
+        """Return a tokenizer. Prepared text and pieces keep their case; the rest is lowered."""
+        kind, _, path = name.partition(":")
+        if kind == SENTENCEPIECE and path:
+            name, pieces = kind, _pieces_in(path)
+        if name not in ([SENTENCEPIECE] if pieces else SPLITTERS):
+            raise InputError(f"no tokenizer is called {name!r}; choose {NAMES}")
         normalizer(normalize or "none")
-        return cls(name, normalize or ("none" if name == "whitespace" else "lower"))
+        keeps_case = name in ("whitespace", SENTENCEPIECE)
+        return cls(name, normalize or ("none" if keeps_case else "lower"), pieces)
 
     def __str__(self) -> str:
-        return f"{self.name}/{self.normalize}"
+        which = f":{xxh32_hexdigest(self.pieces.encode())}" if self.pieces else ""
+        return f"{self.name}{which}/{self.normalize}"
 
-    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[str, str]]:
-        return Tokenizer, (self.name, self.normalize)
+    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[str, str, str]]:
+        return Tokenizer, (self.name, self.normalize, self.pieces)
 
     def prepare(self, text: Text) -> Iterator[bytes]:
         """Yield `text` prepared, in blocks of whole sentences."""
         for document in documents(text):
             blocks = self.sentence_blocks(document)
-            if self.name == "words":  # the only splitter that releases the GIL
+            if self.name in ("words", SENTENCEPIECE):  # the only splitters that release the GIL
                 yield from parallel_map(self.prepare_block, blocks)
             else:
                 yield from map(self.prepare_block, blocks)
@@ -166,6 +207,8 @@ class Tokenizer:
 
     def prepare_block(self, lines: str, by_line: bool = False) -> bytes:
         """Prepare whole lines. With `by_line`, each is a sentence, whatever the tokenizer."""
+        if self.pieces:  # a piece means nothing once it is changed, so the text is normalized first
+            return to_bytes(_sentencepiece(self.pieces)(self._normalizer(lines), True))
         if self.name != "whitespace" and not lines.isascii():
             lines = unicodedata.normalize("NFC", lines)
         by_line = by_line or self.name not in _FOR_PROSE
@@ -201,8 +244,9 @@ class Tokenizer:
 
     def join(self, tokens: Iterable[str]) -> str:
         """Return tokens as readable text."""
-        if self.name == "char":
-            return "".join(tokens).replace(VISIBLE_SPACE, " ")
+        if self.name in ("char", SENTENCEPIECE):
+            text = "".join(tokens).replace(VISIBLE_SPACE, " ")
+            return text.removeprefix(" ") if self.pieces else text
         return " ".join(tokens)
 
     @property

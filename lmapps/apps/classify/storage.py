@@ -1,6 +1,7 @@
 """Save a fitted classifier as plain arrays."""
 
 from collections.abc import Mapping, Set
+from dataclasses import astuple
 from typing import Annotated, Any
 
 import msgspec
@@ -78,7 +79,7 @@ def load(path: PathLike, known: Set[str]) -> tuple[Ensemble, list[Any], dict[str
 
 def _view(archive: Archive, settings: _Settings, number: int) -> View:
     arrays, reading = archive.numbered(number), settings.readings[number]
-    Tokenizer.named(reading.tokenizer.name, reading.tokenizer.normalize)  # to check those names
+    Tokenizer.named(*astuple(reading.tokenizer))  # to check its names
     vocabulary, background = Vocabulary.from_array(arrays["vocabulary"]), None
     if number == 0 and (saved := settings.background):
         model = saved.restored(archive.numbered(len(settings.readings)))

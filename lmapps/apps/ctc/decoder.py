@@ -215,6 +215,8 @@ def _checked(model: object) -> NgramModel | None:
         return None
     if not isinstance(model, NgramModel):
         raise InputError("the search needs one table of n-grams, not a neural or a mixed model")
+    if model.tokenizer.pieces:
+        raise InputError("the search scores words or characters, not pieces; train a word model")
     if model.tokenizer.normalize not in ("lower", "none"):
         raise InputError("a stem or lemma model cannot spell words; train with --normalize lower")
     return model

@@ -75,6 +75,8 @@ def _check_suits(model: Scorer) -> None:
         )
     elif model.tokenizer.name == "char":
         problem = "a character model has no words to suggest; train a word model"
+    elif model.tokenizer.pieces:
+        problem = "a SentencePiece model has no words to suggest; train a word model"
     elif model.tokenizer.normalize not in ("lower", "none"):
         problem = "a stem or lemma model has lost the words' endings; train with --normalize lower"
     else:

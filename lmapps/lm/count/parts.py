@@ -14,7 +14,7 @@ from pathlib import Path
 from lmapps.support.errors import InputError
 from lmapps.support.threads import slices
 from lmapps.text import files
-from lmapps.text.files import TextFile, read_block
+from lmapps.text.files import TextFile, is_compressed, read_block
 from lmapps.text.records import holds_records, text_records
 from lmapps.text.sources import Document, FromField, documents
 from lmapps.text.tokenizers import Tokenizer, last_sentence_end
@@ -54,7 +54,7 @@ class SharedFile(TextFile):
         """Return parts of about this many blocks, or else the file itself."""
         is_large = self.size > 2 * blocks_each * files.BLOCK_SIZE
         is_cuttable = _CUTTABLE_ENCODING.match(codecs.lookup(self._named or "utf-8").name)
-        if not is_large or not is_cuttable or self.path.lower().endswith(".gz"):
+        if not is_large or not is_cuttable or is_compressed(self.path):
             return [self]
         edges = self._block_edges()
         has_records = holds_records(SharedFile(self, self.field), self.field)

@@ -25,7 +25,7 @@ from lmapps.apps.spelling.prose.pieces import Prose
 from lmapps.correct.correction import Review
 from lmapps.correct.judge.usage import Usage, Wording
 from lmapps.support.errors import InputError
-from lmapps.text.files import STANDARD_INPUT, TextFile
+from lmapps.text.files import STANDARD_INPUT, TextFile, is_compressed
 from lmapps.text.layout import layout_format
 from lmapps.text.vocabulary import Vocabulary
 
@@ -162,7 +162,7 @@ class Library:
 def _as_member(document: Document) -> Member | None:
     """Pipes, archives and large files stream, and are judged a piece at a time."""
     path, markup = document.real_path, document.markup
-    is_plain_file = path != STANDARD_INPUT and not path.lower().endswith(".gz")
+    is_plain_file = path != STANDARD_INPUT and not is_compressed(path)
     if markup and markup not in page_files.FORMATS and is_plain_file and os.path.isfile(path):  # noqa: PTH113
         member = Member.at(path, markup)
         return member if member.size <= LARGEST_PROSE else None

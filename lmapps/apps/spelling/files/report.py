@@ -11,7 +11,7 @@ import click
 from lmapps import console
 from lmapps.correct.correction import Correction, Review
 from lmapps.support.errors import InputError
-from lmapps.text.files import TextFile
+from lmapps.text.files import TextFile, is_compressed
 
 DIFF_CONTEXT = 3
 
@@ -75,7 +75,7 @@ def show_text(file: TextFile, reviews: Iterable[Review]) -> None:
 def show_diff(file: TextFile, reviews: Iterable[Review]) -> None:
     """Print a unified diff, in the file's own encoding so that `patch -p0` applies it."""
     for number, line in enumerate(_hunks(_line_pairs(file, reviews))):
-        if file.encoding.startswith(("utf-16", "utf-32")) or file.path.lower().endswith(".gz"):
+        if file.encoding.startswith(("utf-16", "utf-32")) or is_compressed(file.path):
             raise InputError(
                 f"{file.name}: patch cannot change such a file; use --write or --check"
             )

@@ -1,0 +1,136 @@
+"""Parquet, through pyarrow."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+import numpy as np
+
+from lmapps.apps.filter.formats.batch import Batch, Fields, Pending
+from lmapps.support.arrays import Flags, Floats
+from lmapps.support.errors import InputError, optional_module
+from lmapps.text.files import BLOCK_SIZE
+from lmapps.text.records import why_no_text
+
+_ROW_GROUP_SIZE = 1 << 25  # bytes
+_ROWS_READ = 256  # few, since rows may be long; they are gathered into larger batches
+_encode_lines = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode_lines
+
+
+def _arrow(part: str = "") -> Any:
+    return optional_module(f"pyarrow{part}", "Parquet")
+
+
+@contextmanager
+def blamed(name: str, problem: str) -> Iterator[None]:
+    try:
+        yield
+    except (_arrow().ArrowException, OverflowError, UnicodeError, OSError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise InputError(f"{name}: {problem} ({' '.join(str(error).split())[:200]})") from error
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[Any]:
+    # Given a name, pyarrow would take some for addresses on the network.
+    with Path(path).open("rb") as file, blamed(path, "not a whole Parquet file"):
+        yield _arrow(".parquet").ParquetFile(file, buffer_size=BLOCK_SIZE, pre_buffer=False)
+
+
+def schema_of(path: str) -> Any:
+    with _opened(path) as file:
+        return file.schema_arrow
+
+
+def batches(path: str, fields: Fields) -> Iterator[Pending]:
+    with _opened(path) as file:
+        if problem := why_no_text(dict.fromkeys(file.schema_arrow.names, ""), fields.text):
+            raise InputError(f"{path}: {problem.replace('this record', 'this file')}")
+        parts = (
+            part
+            for group in range(file.num_row_groups)  # read together, they would all stay in memory
+            for part in file.iter_batches(_ROWS_READ, [group], use_threads=False)
+        )
+        for gathered in _gathered(parts):
+            yield partial(TableBatch, _arrow().Table.from_batches(gathered), fields, path)
+
+
+def _gathered(parts: Iterable[Any]) -> Iterator[list[Any]]:
+    waiting, size = [], 0
+    for part in parts:
+        waiting.append(part)
+        if (size := size + part.get_total_buffer_size()) >= BLOCK_SIZE:
+            yield waiting
+            waiting, size = [], 0
+    if waiting:
+        yield waiting
+
+
+class TableBatch:
+    def __init__(self, table: Any, fields: Fields, path: str) -> None:
+        with blamed(path, "its text cannot be read"):
+            values = table.column(fields.text).to_pylist()
+        self.texts = [value for value in values if isinstance(value, str)]
+        self.length, self.problems = len(values), list[tuple[int, str]]()
+        self._table, self._fields = table, fields
+        if len(self.texts) < len(values):
+            problems = [why_no_text({fields.text: value}, fields.text) for value in values]
+            self.problems = [(row, problem) for row, problem in enumerate(problems) if problem]
+            self._table = table.filter([not problem for problem in problems])
+
+    def as_lines(self, scores: Floats, chosen: Flags) -> bytes:
+        rows = self._table.filter(chosen).to_pylist()
+        for row, score in zip(rows, scores[chosen].tolist(), strict=True):
+            row[self._fields.score] = score
+        return _encode_lines(rows)
+
+    def as_table(self) -> Any:
+        return self._table
+
+
+def output_schema(schemas: Iterable[Any], fields: Fields) -> Any:
+    """Return a schema that holds the columns of all these, and the score."""
+    arrow = _arrow()
+    score, whole = arrow.field(fields.score, arrow.float64()), None
+    for schema in schemas:
+        if fields.score in schema.names:
+            schema = schema.set(schema.get_field_index(fields.score), score)
+        whole = arrow.unify_schemas([whole or schema, schema], promote_options="permissive")
+    whole = whole or arrow.schema([(fields.text, arrow.string())])
+    return whole if fields.score in whole.names else whole.append(score)
+
+
+def as_rows(schema: Any, fields: Fields, batch: Batch, scores: Floats, chosen: Flags) -> Any:
+    """Return the chosen records as a table of this schema."""
+    arrow, table = _arrow(), batch.as_table()
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    columns[fields.score] = arrow.array(scores, mask=np.isnan(scores))
+    arrays = [columns.get(each.name, arrow.nulls(len(scores), each.type)) for each in schema]
+    table = arrow.Table.from_arrays(arrays, schema=schema)
+    return table if chosen.all() else table.filter(chosen)
+
+
+@contextmanager
+def writing(file: BinaryIO, schema: Any) -> Iterator[Callable[[Any], None]]:
+    """Yield a function that adds a table to the file."""
+    waiting, size = list[Any](), 0
+
+    def flush() -> None:
+        if waiting:
+            writer.write_table(_arrow().concat_tables(waiting))
+            waiting.clear()
+
+    def add(table: Any) -> None:
+        nonlocal size
+        waiting.extend([table] if len(table) else [])
+        if (size := size + table.get_total_buffer_size()) >= _ROW_GROUP_SIZE:
+            flush()
+            size = 0
+
+    with _arrow(".parquet").ParquetWriter(file, schema) as writer:
+        yield add
+        flush()

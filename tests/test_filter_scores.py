@@ -15,6 +15,7 @@ from lmapps import DocumentScorer, InputError, LanguageModelClassifier, NgramMod
 from lmapps.text.files import TextFile
 from lmapps.text.normalizers import as_ccnet
 from lmapps.text.tokenizers import SPLITTERS
+from lmapps.text.words import find_words, spell_out, spell_out_lowered
 
 EXAMPLE = Path(__file__).parents[1] / "lmapps/evaluation/example"
 TRAIN, TEST = (
@@ -170,3 +171,9 @@ def test_a_bad_tokenizer_is_reported(cli, pieces, name, cause):
     Path("empty").touch()
     outcome = cli("train", "text", "-o", "m", "--tokenizer", name)
     assert outcome.status == 2 and cause in outcome.err
+
+
+@pytest.mark.parametrize("text", ["", "Éa ẞ Ⱥ Ⅷ K Жук 日本 Ｑ 12", "ΟΔΟΣ ΣΟΥ", "İzmir", "A 𐐀"])
+def test_the_quick_lower_case_is_pythons(text):
+    words = find_words(text)
+    assert spell_out_lowered(words) == spell_out(words).lower().encode()

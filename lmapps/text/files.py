@@ -109,7 +109,7 @@ class TextFile:
         if last := "".join(unfinished) + newlines.decode("", final=True):
             yield last if last.endswith("\n") else last + "\n"
 
-    def utf8_line_blocks(self, longest: int) -> Iterator[bytes]:
+    def unchecked_line_blocks(self, longest: int) -> Iterator[bytes]:
         """Like `line_blocks`, as UTF-8. Text that begins as that is passed on unchecked."""
         rest = self._bytes()
         first = next(rest, b"")

@@ -7,11 +7,13 @@ space unless that stop is the period of an initial or a common abbreviation.
 """
 
 import unicodedata
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lmapps.support.arrays import Flags, Ints, read_only
+from lmapps.support.instructions import choose, get
 from lmapps.support.kernels import inline, kernel
 
 NUMBER = "<num>"
@@ -37,6 +39,7 @@ _SPECIAL_CLASSES = {
 }
 _PERIOD, _COMMA, _COLON, _APOSTROPHE, _SPACE, _LINE_FEED, _CAPITAL_I = b".,:' \nI"
 _CURLY_APOSTROPHE, _SOFT_HYPHEN, _GLUE = ord("’"), ord(SOFT_HYPHEN), ord(GLUE)
+_TABLED = 0x10000  # text with a later character is lowered by Python
 _NUMBER_CODES = np.array([ord(character) for character in NUMBER], np.uint32)
 _ABBREVIATION_KEYS = np.array([int.from_bytes(word.encode()) for word in ABBREVIATIONS])
 
@@ -94,13 +97,46 @@ def spell_out(words: Words) -> str:
     return from_code_points(_spell_out(*words))
 
 
+def spell_out_lowered(words: Words) -> bytes:
+    """Like `spell_out(words).lower().encode()`, but quicker for much text, and without the GIL."""
+    spelled = _spell_out(*words)
+    lowered = _lowered(spelled, _small_letters())
+    return lowered.tobytes() or from_code_points(spelled).lower().encode()
+
+
+@cache
+def _small_letters() -> Ints:
+    """Return the UTF-8 of each character in lower case, with its length in the top byte.
+
+    It is 0 for the two that a table cannot serve: Σ depends on its place, and İ becomes two.
+    """
+    forms = (chr(code).lower().encode("utf-8", "replace") for code in range(_TABLED))
+    table = np.array([int.from_bytes(form, "little") | len(form) << 24 for form in forms], np.int32)
+    table[[ord("Σ"), ord("İ")]] = 0
+    return table
+
+
+@kernel
+def _lowered(codes: Ints, table: Ints) -> Ints:
+    """Return nothing if a character is not in the table."""
+    text, size = np.empty(3 * len(codes) + 3, np.uint8), np.uint32(0)
+    for code in codes:
+        form = table[code] if code < len(table) else 0
+        if form == 0:
+            return text[:0]
+        for byte in range(3):
+            text[np.uint32(size + byte)] = form >> 8 * byte
+        size += np.uint32(form >> 24)
+    return text[:size]
+
+
 @inline
 def _word_end(codes: Ints, classes: Ints, at: int) -> tuple[int, bool]:
     is_number = True
     while at < len(codes):
-        kind = classes[codes[at]]
+        kind = classes[get(codes, at)]
         if kind < DIGIT:
-            following = classes[codes[at + 1]] if at + 1 < len(codes) else OTHER
+            following = classes[get(codes, at + 1)] if at + 1 < len(codes) else OTHER
             if following < DIGIT:
                 break
             in_number = codes[at] == _PERIOD or codes[at] == _COMMA or codes[at] == _COLON
@@ -127,9 +163,11 @@ def _is_abbreviation(codes: Ints, start: int, end: int) -> bool:
 @inline
 def _ends_sentence(codes: Ints, classes: Ints, start: int, end: int, following: int) -> bool:
     """Say whether a sentence ends between the word at `start:end` and `following`."""
+    if following == end + 1 and get(codes, end) == _SPACE:
+        return False
     stopped, newlines = False, 0
     for at in range(end, following):
-        kind = classes[codes[at]]
+        kind = classes[get(codes, at)]
         if kind == STOP:
             stopped |= not (
                 at == end and codes[at] == _PERIOD and _is_abbreviation(codes, start, end)
@@ -150,8 +188,8 @@ def _find_words(codes: Ints, classes: Ints, by_line: bool) -> tuple[Ints, Ints, 
     count = at = 0
     while True:
         newlines = 0
-        while at < len(codes) and not IDEOGRAPH <= classes[codes[at]] <= LETTER:
-            newlines += codes[at] == _LINE_FEED
+        while at < len(codes) and not IDEOGRAPH <= classes[get(codes, at)] <= LETTER:
+            newlines += get(codes, at) == _LINE_FEED
             at += 1
         if by_line:
             breaks[count] = newlines
@@ -189,8 +227,9 @@ def _spell_out(codes: Ints, starts: Ints, ends: Ints, is_number: Flags, breaks: 
                 size += 1
         else:
             for at in range(starts[word], ends[word]):
-                spelled[size] = _APOSTROPHE if codes[at] == _CURLY_APOSTROPHE else codes[at]
-                size += codes[at] != _SOFT_HYPHEN and codes[at] != _GLUE
+                code = get(codes, at)
+                spelled[np.uint64(size)] = choose(code == _CURLY_APOSTROPHE, _APOSTROPHE, code)
+                size += (code != _SOFT_HYPHEN) & (code != _GLUE)
         spelled[size] = _SPACE
         size += 1
     return spelled[:size]

@@ -86,6 +86,6 @@ def _rounded(perplexity: float) -> str:
 
 
 def _show_json(summary: Summary) -> None:
-    counts = {name: value for name, value in vars(summary).items() if not name.endswith("_bins")}
+    counts = {name: value for name, value in vars(summary).items() if name != "bins"}
     percentiles = {str(each): summary.percentile(each) for each in _PERCENTILES}
     console.show_json(counts | {"percentiles": percentiles})

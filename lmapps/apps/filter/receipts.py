@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from lmapps.apps.filter.summary import Summary
@@ -30,6 +31,10 @@ class _Contents(msgspec.Struct):
     summary: Summary
 
 
+_encode = msgspec.msgpack.Encoder(enc_hook=np.ndarray.tolist).encode
+_decode = msgspec.msgpack.Decoder(_Contents, dec_hook=lambda _, rows: np.array(rows)).decode
+
+
 @dataclass(frozen=True)
 class Receipt:
     path: Path
@@ -40,7 +45,7 @@ class Receipt:
     def summary(self) -> Summary | None:
         """Return what the earlier run did, if its outputs are still the right ones."""
         with suppress(OSError, ValueError):
-            contents = msgspec.msgpack.decode(self.path.read_bytes(), type=_Contents)
+            contents = _decode(self.path.read_bytes())
             if contents.seal == self._seal():
                 return replace(contents.summary, resumed=1)
         return None
@@ -51,7 +56,7 @@ class Receipt:
             with Path(output).open("ab") as file:
                 os.fsync(file.fileno())
         with atomic_write(self.path) as receipt:
-            receipt.write(msgspec.msgpack.encode(_Contents(self._seal(), summary)))
+            receipt.write(_encode(_Contents(self._seal(), summary)))
 
     def _seal(self) -> str:
         return digest(self.cause, *map(stamp, self.outputs))

@@ -14,7 +14,7 @@ from lmapps.text.fields import LINE_FEED, SPACE
 from lmapps.text.normalizers import normalizer
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import to_bytes
-from lmapps.text.words import PARAGRAPH_SEPARATOR, find_words, spell_out
+from lmapps.text.words import PARAGRAPH_SEPARATOR, find_words, spell_out, spell_out_lowered
 
 _SMALL_A = ord("a")
 
@@ -54,7 +54,11 @@ def _as_words(texts: Sequence[str], tokenizer: Tokenizer) -> tuple[bytes, Ints, 
     words = find_words(PARAGRAPH_SEPARATOR.join(composed))
     first_words = words.starts.searchsorted(offsets(_lengths(composed) + 1).astype(np.int32))
     sentences = np.diff(offsets(words.breaks[1:])[first_words])
-    digits = np.diff(offsets((words.ends - words.starts) * words.is_number)[first_words])
+    numbers = np.flatnonzero(words.is_number)
+    lengths = words.ends[numbers] - words.starts[numbers]
+    digits = np.diff(offsets(lengths)[numbers.searchsorted(first_words)])
+    if tokenizer.normalize == "lower":
+        return spell_out_lowered(words), sentences, digits
     return to_bytes(normalizer(tokenizer.normalize)(spell_out(words))), sentences, digits
 
 

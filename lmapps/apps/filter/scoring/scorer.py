@@ -9,6 +9,7 @@ import numpy as np
 
 from lmapps.apps.filter.scoring.preparing import Prepared, prepare
 from lmapps.apps.filter.scoring.unknown_words import bare_ids, letter_costs, spelling_costs
+from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
 from lmapps.lm.scorer import Scorer
@@ -78,6 +79,8 @@ class DocumentScorer:
         if self.measure == "ccnet":
             texts = list(map(as_ccnet, texts))
         prepared = prepare(texts, self._tokenizer)
+        if isinstance(self.model, LanguageModel):
+            self.model.will_score(len(prepared.text))
         costs, tokens = (self._charged if self.measure == "charged" else self._plain)(prepared)
         with np.errstate(invalid="ignore", over="ignore"):
             perplexities = exp10(costs / tokens)

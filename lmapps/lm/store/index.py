@@ -11,7 +11,7 @@ from lmapps.support.memory import safe_memory
 
 _LOAD = 0.7
 _ENTRY_BYTES = 16
-# Entering an n-gram takes about as long as the index saves on scoring this much text.
+# Entering an n-gram takes about as long as the index then saves on this many characters.
 _CHARACTERS_AN_NGRAM = 3
 _FEWEST_NGRAMS = 1 << 18  # a smaller trie stays in the processor's cache
 

@@ -264,7 +264,10 @@ def token_scores(table: Ints, with_end: bool, sentence: bytes) -> Floats:
 def _total_and_tokens(table: Ints, with_end: bool, sentence: bytes) -> tuple[float, int]:
     room = on_stack(_ROOM, np.float64) if _room(sentence) <= _ROOM else np.empty(_room(sentence))
     scores = _sentence_scores(table, with_end, sentence, room)
-    return float(scores.sum()), len(scores) - 1
+    total = 0.0
+    for score in scores:  # loading a kernel that calls `sum` would import SciPy
+        total += score
+    return total, len(scores) - 1
 
 
 @kernel

@@ -13,7 +13,8 @@ import numpy as np
 from lmapps.lm.arpa.reader import read_arpa
 from lmapps.lm.base import Context, checked_ids
 from lmapps.lm.builtin import english_archive
-from lmapps.lm.store.lookup import mean_score, score_last, score_line, score_lines, token_scores
+from lmapps.lm.store.lookup import score_lines
+from lmapps.lm.store.sentence import mean_score, score_last, score_line, token_scores
 from lmapps.lm.store.table import HIGHEST_LOG, MODEL_KIND, NgramTable
 from lmapps.lm.stored import Format, SavedSettings, StoredModel, format_of, is_arpa_name
 from lmapps.support.archive import Archive

@@ -14,15 +14,14 @@ from lmapps.support.instructions import (
     prefetch,
 )
 from lmapps.support.kernels import inline, kernel
-from lmapps.text.fields import split_fields, split_into
-from lmapps.text.vocabulary import END, START, UNKNOWN, mark_sentences
-from lmapps.text.word_index import MISSING, find_ids, find_into
+from lmapps.text.fields import split_fields
+from lmapps.text.vocabulary import START, mark_sentences
+from lmapps.text.word_index import find_ids
 
 NO_ROW = -1
 _WAYS, _WAY_BITS = 16, 4  # one vector instruction compares this many words
 MAX_ORDER = 32
 _BLOCK = 256
-_ROOM = 1024
 _SHORT = 48  # tokens
 _SCRATCH = 8 * (_BLOCK + MAX_ORDER + 1)
 # Places in a table of addresses: a trie's arrays, then a model's scores, index and vocabulary.
@@ -155,7 +154,8 @@ def _score_block(table: Ints, ids: Ints, totals: Floats, scratch: Ints) -> None:
 
 
 @kernel
-def _score_into(table: Ints, ids: Ints, scores: Floats) -> Floats:
+def score_into(table: Ints, ids: Ints, scores: Floats) -> Floats:
+    """Do `score_ids` in the start of `scores`, and return that part."""
     overlap = len(array_at(table, BOUNDS, np.int64)) - 1
     scratch = on_stack(_SCRATCH, np.int32).reshape((8, _SCRATCH // 8))
     for last in range(len(ids), 0, -_BLOCK):
@@ -168,7 +168,7 @@ def _score_into(table: Ints, ids: Ints, scores: Floats) -> Floats:
 @kernel
 def score_ids(table: Ints, ids: Ints) -> Floats:
     """Return log10 P(id | the ids before it) at each position, and 0 for START and padding."""
-    return _score_into(table, ids, np.empty(len(ids)))
+    return score_into(table, ids, np.empty(len(ids)))
 
 
 @inline
@@ -219,76 +219,3 @@ def score_lines(table: Ints, with_end: bool, prepared: bytes) -> Floats:
         else:
             total += scores[at]
     return scores[:lines]
-
-
-# For one short text, allocating arrays would take a fifth of the time. So they are on the stack.
-
-
-@inline
-def _room(text: bytes) -> int:
-    """Return a length that is enough for the text's fields, and a marker at each end."""
-    return len(text) + 3
-
-
-@kernel
-def _token_ids(table: Ints, text: bytes, with_markers: bool, ids: Ints) -> int:
-    """Fill in the tokens' ids, whatever lines they are on, and return how many there are."""
-    room = _room(text)
-    starts = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
-    ends = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
-    fields, count = split_into(text, starts, ends), 0
-    slots, spelling = array_at(table, SLOTS, np.int64), array_at(table, SPELLING, np.uint8)
-    find_into(text, starts[:fields], ends, slots, spelling, ids)
-    for word in ids[:fields]:
-        ids[count] = UNKNOWN if word == MISSING else word
-        count += (word == MISSING) | (word >= (START if with_markers else UNKNOWN))
-    return count
-
-
-@kernel
-def _sentence_scores(table: Ints, with_end: bool, sentence: bytes, scores: Floats) -> Floats:
-    room = _room(sentence)
-    ids = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
-    count = _token_ids(table, sentence, False, ids[1:]) + 1
-    ids[0], ids[count] = START, END
-    return _score_into(table, ids[: count + with_end], scores)
-
-
-@kernel
-def token_scores(table: Ints, with_end: bool, sentence: bytes) -> Floats:
-    """Like `score_tokens`, for a text that is one sentence whatever line feeds it has."""
-    return _sentence_scores(table, with_end, sentence, np.empty(_room(sentence)))
-
-
-@kernel
-def _total_and_tokens(table: Ints, with_end: bool, sentence: bytes) -> tuple[float, int]:
-    room = on_stack(_ROOM, np.float64) if _room(sentence) <= _ROOM else np.empty(_room(sentence))
-    scores = _sentence_scores(table, with_end, sentence, room)
-    total = 0.0
-    for score in scores:  # loading a kernel that calls `sum` would import SciPy
-        total += score
-    return total, len(scores) - 1
-
-
-@kernel
-def score_line(table: Ints, with_end: bool, sentence: bytes) -> float:
-    return _total_and_tokens(table, with_end, sentence)[0]
-
-
-@kernel
-def mean_score(table: Ints, with_end: bool, sentence: bytes) -> float:
-    """Return the mean score of one sentence's tokens, or NaN if it has none."""
-    total, tokens = _total_and_tokens(table, with_end, sentence)
-    return total / tokens
-
-
-@kernel
-def score_last(table: Ints, tokens: bytes) -> float:
-    """Return log10 P(the last token | the others). There must be at least one."""
-    room, order = _room(tokens), len(array_at(table, BOUNDS, np.int64)) - 1
-    ids = on_stack(_ROOM, np.int32) if room <= _ROOM else np.empty(room, np.int32)
-    count = _token_ids(table, tokens, True, ids)
-    if ids[count - 1] == START:
-        return -np.inf
-    ngram = ids[max(count - order, 0) : count]
-    return float(_score_into(table, ngram, on_stack(MAX_ORDER, np.float64))[-1])

@@ -224,6 +224,20 @@ def test_bad_usage_writes_nothing(run, line, cause):
     assert before == {path: path.stat().st_mtime_ns for path in Path().rglob("*")}
 
 
+def test_standard_output_is_not_read_as_input(run, monkeypatch):
+    with Path("in/kept.jsonl").open("w") as output:
+        monkeypatch.setattr(sys, "stdout", output)
+        assert "standard output: this is also an input" in run("in").err
+
+
+def test_a_kenlm_binary_serves_and_a_new_one_is_noticed(run):
+    pytest.importorskip("kenlm")
+    Path("m.bin").write_bytes((Path(__file__).parent / "saved/kenlm.binary").read_bytes())
+    resumed = [filter_documents("in", "out", "m.bin").resumed for _ in range(2)]
+    os.utime("m.bin", (1, 1))
+    assert [*resumed, filter_documents("in", "out", "m.bin").resumed] == [0, 3, 0]
+
+
 def test_other_files_in_a_folder_are_named(run):
     Path("in/README.md").write_text("About")
     assert "did not read in/README.md" in run("in -o out").err

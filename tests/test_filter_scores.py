@@ -59,6 +59,7 @@ def test_junk_ranks_below_prose(kind, arpa):
 def test_longer_spellings_cost_more_and_plain_prose_pays_nothing():
     scorer, text = DocumentScorer(), "We went to the station, and waited for the train."
     assert scorer.perplexity(text) == pytest.approx(load("english").perplexity(text))
+    assert scorer.perplexity(text.replace(" ", "\xa0")) == scorer.perplexity(text)
     for cheap, dear in (("12", "129384"), ("blorning", "xqzjkvbw")):
         low, high = scorer.perplexities([f"{text} It was {word} then." for word in (cheap, dear)])
         assert low < high

@@ -33,6 +33,7 @@ class KenlmModel(LanguageModel):
         except OSError as error:
             raise InputError(f"{path}: KenLM cannot read this; give its ARPA file") from error
         self.order, self.tokenizer = self._model.order, tokenizer
+        self.path: str = self._model.path.decode()
         # The module cannot list the words, but they end the file, beginning with <unk>.
         with (
             Path(path).open("rb") as file,
@@ -46,7 +47,7 @@ class KenlmModel(LanguageModel):
             self.vocabulary = Vocabulary.from_bytes(data[start:].replace(b"\0", b"\n"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return KenlmModel, (self._model.path.decode(), self.tokenizer)
+        return KenlmModel, (self.path, self.tokenizer)
 
     def stream_log_probs(self, ids: Ints) -> Floats:
         return np.array(self._read(ids)[0], float)

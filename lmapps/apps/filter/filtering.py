@@ -27,6 +27,7 @@ from lmapps.apps.filter.selection import Selection, best_share
 from lmapps.apps.filter.spreading import Here, OnDask, workers
 from lmapps.apps.filter.summary import Summary
 from lmapps.lm.builtin import ENGLISH
+from lmapps.lm.kenlm_binary import KenlmModel
 from lmapps.lm.scorer import Scorer
 from lmapps.lm.stored import StoredModel
 from lmapps.support.errors import InputError
@@ -200,9 +201,9 @@ class _Run:
             for array in archive.arrays.values():
                 contents.update(array.data if array.flags.c_contiguous else array.tobytes())
             contents.update(ascii(archive.settings).encode())
-        else:  # its pickle may be only the name of its file
-            contents.update(pickle.dumps(model))
-            contents.update(model.next_distribution(model.vocabulary.ids([])).tobytes())
+        else:  # KenLM's pickle is only the name of its file
+            state = stamp(model.path) if isinstance(model, KenlmModel) else None
+            contents.update(pickle.dumps((model, state)))
         return digest(version("lmapps"), self.passes.scorer.measure, contents.hexdigest())
 
 

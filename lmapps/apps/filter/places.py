@@ -2,7 +2,9 @@
 
 import os
 import stat
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,8 +85,9 @@ def check_outputs(sources: Sequence[Source], destinations: Sequence[Destination]
         else:
             raise InputError(f"{destination.path}: name a file in a folder that exists")
         for file in files:
-            if inputs.identity(file) in read:
-                raise InputError(f"{file}: this is also an input; choose another output")
+            if _identity_of_output(file) in read:
+                name = "standard output" if file == STANDARD_OUTPUT else file
+                raise InputError(f"{name}: this is also an input; choose another output")
             inputs.refuse_to_replace(file)
             if (target := Path(file).resolve()) in written and not target.is_char_device():
                 raise InputError(
@@ -92,3 +95,10 @@ def check_outputs(sources: Sequence[Source], destinations: Sequence[Destination]
                     " and give inputs of the same name as one folder"
                 )
             written.add(target)
+
+
+def _identity_of_output(file: str) -> tuple[int, int] | None:
+    """After `> folder/kept.jsonl`, a run would read its own output without end."""
+    with suppress(OSError):  # standard output may be no file at all
+        return inputs.identity(sys.stdout.fileno() if file == STANDARD_OUTPUT else file)
+    return None

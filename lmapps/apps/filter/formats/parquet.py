@@ -28,8 +28,8 @@ def _arrow(part: str = "") -> Any:
 def blamed(name: str, problem: str) -> Iterator[None]:
     try:
         yield
-    except (_arrow().ArrowException, OverflowError, UnicodeError, OSError) as error:
-        if isinstance(error, OSError) and error.errno:
+    except (_arrow().ArrowException, OverflowError, ValueError, OSError) as error:
+        if isinstance(error, InputError) or getattr(error, "errno", None):
             raise
         raise InputError(f"{name}: {problem} ({' '.join(str(error).split())[:200]})") from error
 
@@ -76,14 +76,15 @@ class TableBatch:
             values = table.column(fields.text).to_pylist()
         self.texts = [value for value in values if isinstance(value, str)]
         self.length, self.problems = len(values), list[tuple[int, str]]()
-        self._table, self._fields = table, fields
+        self._table, self._fields, self._path = table, fields, path
         if len(self.texts) < len(values):
             problems = [why_no_text({fields.text: value}, fields.text) for value in values]
             self.problems = [(row, problem) for row, problem in enumerate(problems) if problem]
             self._table = table.filter([not problem for problem in problems])
 
     def as_lines(self, scores: Floats, chosen: Flags) -> bytes:
-        rows = self._table.filter(chosen).to_pylist()
+        with blamed(self._path, "JSON cannot hold one of its values; write Parquet"):
+            rows = self._table.filter(chosen).to_pylist()
         for row, score in zip(rows, scores[chosen].tolist(), strict=True):
             row[self._fields.score] = score
         return _encode_lines(rows)

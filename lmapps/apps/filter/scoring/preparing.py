@@ -76,8 +76,9 @@ def is_letter(byte: int) -> bool:
 def _begins_a_symbol(byte: int, following: int) -> bool:
     """Beyond ASCII, UTF-8's first bytes tell the blocks of punctuation, shapes and emoji."""
     in_ascii = (byte > SPACE) & (byte < 128) & (not is_letter(byte))
-    beyond = (byte == 0xC2) | (byte == 0xE2) | (byte == 0xEF) | (byte == 0xF0)
-    return in_ascii | beyond | ((byte == 0xE3) & (following == 0x80))
+    in_latin = (byte == 0xC2) & (following > 0xA0)  # after the no-break space
+    in_chinese = (byte == 0xE3) & (following == 0x80)
+    return in_ascii | in_latin | in_chinese | (byte == 0xE2) | (byte == 0xEF) | (byte == 0xF0)
 
 
 @kernel

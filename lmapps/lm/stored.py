@@ -83,8 +83,7 @@ class StoredModel(LanguageModel):
 
     def _check_tokenizer(self, path: PathLike, name: str | None, normalize: str | None) -> None:
         own = self.tokenizer
-        is_other = name and name != own.name and Tokenizer.named(name, own.normalize) != own
-        if is_other or (normalize or own.normalize) != own.normalize:
+        if not own.answers_to(name, normalize):
             raise InputError(
                 f"{path}: this model has its own tokenizer, {own}; do not name another"
             )

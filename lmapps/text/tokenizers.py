@@ -173,6 +173,12 @@ class Tokenizer:
         keeps_case = name in ("whitespace", SENTENCEPIECE)
         return cls(name, normalize or ("none" if keeps_case else "lower"), pieces)
 
+    def answers_to(self, name: str | None, normalize: str | None) -> bool:
+        """Whether these options, as far as they are given, name this tokenizer."""
+        if name and name != self.name and Tokenizer.named(name, self.normalize) != self:
+            return False
+        return (normalize or self.normalize) == self.normalize
+
     def __str__(self) -> str:
         which = f":{xxh32_hexdigest(self.pieces.encode())}" if self.pieces else ""
         return f"{self.name}{which}/{self.normalize}"

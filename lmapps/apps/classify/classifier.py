@@ -1,6 +1,6 @@
 """The scikit-learn estimator."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Annotated, Any, Self
 
@@ -242,7 +242,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         if not isinstance(model, LanguageModel):
             raise InputError("the background must be a model, such as lmapps.load('english')")
         own = model.tokenizer
-        if (self.tokenizer or own.name, self.normalize or own.normalize) != astuple(own):
+        if not own.answers_to(self.tokenizer, self.normalize):
             raise InputError(f"the background has its own tokenizer, {own}; do not name another")
         if model.sentence_markers != self.sentence_markers:
             raise InputError(f"the background needs sentence_markers={model.sentence_markers}")

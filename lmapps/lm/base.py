@@ -181,8 +181,7 @@ class LanguageModel(ABC):
         return self.stream_log_probs(self.encode(prepared))
 
     def _sentence_scores(self, sentences: Sequence[str]) -> Floats:
-        ids = self.encode(self.tokenizer.prepare_sentences(sentences))
-        return np.add.reduceat(self.stream_log_probs(ids), np.flatnonzero(ids == START))
+        return scores_by_ids(self, sentences)
 
     def _context_ids(self, context: Context) -> Ints:
         if isinstance(context, str):
@@ -197,6 +196,12 @@ class LanguageModel(ABC):
         if len(tokens) != 1:
             raise InputError(f"{word!r} is {len(tokens)} tokens to this model, not one")
         return tokens[0]
+
+
+def scores_by_ids(model: LanguageModel, sentences: Sequence[str]) -> Floats:
+    """Like `score_batch`, but a caller that scores ids anyway has no further kernel to compile."""
+    ids = model.encode(model.tokenizer.prepare_sentences(sentences))
+    return np.add.reduceat(model.stream_log_probs(ids), np.flatnonzero(ids == START))
 
 
 def checked_ids(ids: Ints, vocabulary_size: int) -> Ints:

@@ -8,6 +8,7 @@ import numpy as np
 from lmapps.correct.judge.features import Features
 from lmapps.correct.propose.lexicon import ZIPF_STEP, Lexicon, Trait
 from lmapps.english import FOLDER
+from lmapps.lm.base import scores_by_ids
 from lmapps.lm.model import NgramModel
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.text.vocabulary import UNKNOWN
@@ -42,7 +43,7 @@ def coinage_features(
     table = np.zeros((len(pairs), len(_NAMES)), np.float32)
     if len(odd := np.unique(places[~is_listed])):  # the tests are slow, so only these get them
         typed, meant = zip(*(pairs[each] for each in odd), strict=True)
-        as_typed, as_meant = _letter_model().score_batch([*typed, *meant]).reshape(2, -1)
+        as_typed, as_meant = scores_by_ids(_letter_model(), [*typed, *meant]).reshape(2, -1)
         per_letter = as_typed / [len(word) + 1 for word in typed]
         table[odd] = np.column_stack([per_letter, as_meant - as_typed, _formations(lexicon, typed)])
     return dict(zip(_NAMES, table[places].T, strict=True))

@@ -97,7 +97,8 @@ def decode(
 def _show(decoder: CtcDecoder, found: list[Utterance], output_format: str, nbest: int) -> list[str]:
     def read(utterance: Utterance) -> tuple[str, list[Transcript]]:
         stream = utterance.decoded(decoder)
-        return stream.text, stream.transcripts(nbest) if output_format == "json" else []
+        transcripts = stream.transcripts(nbest) if output_format == "json" else []
+        return transcripts[0].text if transcripts else stream.text, transcripts
 
     texts = []
     for utterance, (text, transcripts) in zip(found, parallel_map(read, found), strict=True):

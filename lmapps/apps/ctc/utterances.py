@@ -13,6 +13,7 @@ from lmapps.support import inputs
 from lmapps.support.arrays import Array
 from lmapps.support.errors import InputError
 from lmapps.text.files import STANDARD_INPUT, TextFile
+from lmapps.text.sources import files_below
 
 SUFFIXES = ".npy", ".npy.gz"
 
@@ -48,4 +49,4 @@ def utterances(paths: Iterable[str | Path]) -> Iterator[Utterance]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return sorted(each for each in folder.rglob("[!.]*") if each.name.lower().endswith(SUFFIXES))
+    return [each for each in files_below(folder) if each.name.lower().endswith(SUFFIXES)]

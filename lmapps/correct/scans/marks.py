@@ -5,6 +5,7 @@ This comes before the words are judged, since a mark may be a letter, as in `(ha
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -33,11 +34,6 @@ _DOUBTFUL = re.compile(rf"(?![{HYPHENS}]\n)[^\w\s{FILLER}]|_|\b\d\b|(?<![\w'’]
 
 # The judge knows a character by its rank here, where like ones stand together.
 _RANKED = "\0\n .!?:;,-—_~'’‘\"”“)]([{}|/*°10IAa"
-_RANKS = np.full(0x2100, _RANKED.index("°"), np.int8)
-for _code in range(len(_RANKS)):
-    if (_character := chr(_code)).isalnum():
-        _RANKS[_code] = _RANKED.index("0" if _character.isdigit() else "aA"[_character.isupper()])
-_RANKS[list(map(ord, _RANKED))] = range(len(_RANKED))
 
 
 class Marks(NamedTuple):
@@ -47,6 +43,20 @@ class Marks(NamedTuple):
     characters: tuple[str, ...]
     confidences: Floats
     ranks: Ints
+
+
+@cache
+def _rank_by_code() -> Ints:
+    ranks = np.full(0x2100, _RANKED.index("°"), np.int8)
+    for code in range(len(ranks)):
+        if (character := chr(code)).isalnum():
+            ranks[code] = _RANKED.index("0" if character.isdigit() else "aA"[character.isupper()])
+    ranks[list(map(ord, _RANKED))] = range(len(_RANKED))
+    return ranks
+
+
+def _ranks_of(text: str) -> Ints:
+    return _rank_by_code().take(code_points(text), mode="clip")
 
 
 def with_marks_fixed(language: Language, text: str, view: str, choices: Choices) -> ScannedPassage:
@@ -117,8 +127,8 @@ def features(language: Language, view: str, choices: Choices, marks: Marks) -> F
     printed = [view[low:high] for low, high in zip(lows.tolist(), highs.tolist(), strict=True)]
     gain = np.subtract(*_scores(language, changed + printed).reshape(2, -1))
 
-    ranks = _RANKS.take(code_points(view + "\0\0"), mode="clip")
-    is_quote, is_curly = (np.isin(ranks, _RANKS[code_points(each)]) for each in ("\"'“”‘’", "“”’"))
+    ranks = _ranks_of(view + "\0\0")
+    is_quote, is_curly = (np.isin(ranks, _ranks_of(each)) for each in ("\"'“”‘’", "“”’"))
     passage = ScannedPassage(view, view)
     words = np.append(passage.ids_in(lexicon.vocabulary), UNKNOWN)
     following = passage.ends.searchsorted(at, "right")
@@ -127,7 +137,7 @@ def features(language: Language, view: str, choices: Choices, marks: Marks) -> F
         "gain": gain,
         "lead": lead(gain + marks.confidences / 20, at),
         "printed": ranks[at],
-        "meant": _RANKS.take([ord(each or "\0") for each in marks.characters], mode="clip"),
+        "meant": _ranks_of("".join(each or "\0" for each in marks.characters)),
         **{f"character{step:+}": ranks[np.maximum(at + step, -1)] for step in (-3, -2, -1, 1, 2)},
         "choice": marks.confidences,
         "choice_rank": marks.ranks,

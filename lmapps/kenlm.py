@@ -12,6 +12,7 @@ from typing import Any
 
 from lmapps.lm.model import NgramModel
 from lmapps.lm.store import states
+from lmapps.lm.store.table import LOG_ZERO
 from lmapps.lm.stored import Format, format_of
 from lmapps.support.arrays import Floats
 from lmapps.support.errors import InputError
@@ -177,4 +178,4 @@ def _start_log_prob(path: str) -> float:
     """A model never predicts <s>, but KenLM scores one in a text by the file's entry for it."""
     is_arpa = format_of(path) is Format.ARPA and Path(path).is_file()
     entry = _START_ENTRY.search(TextFile(path, is_auxiliary=True).head()) if is_arpa else None
-    return float(entry[1]) if entry else states.LOG_ZERO
+    return float(entry[1]) if entry else LOG_ZERO

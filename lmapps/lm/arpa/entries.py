@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lmapps.lm.arpa.sections import Lines
-from lmapps.lm.store.table import HIGHEST_LOG
+from lmapps.lm.store.table import HIGHEST_LOG, LOG_ZERO
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.instructions import get
 from lmapps.support.kernels import inline, kernel
@@ -13,7 +13,6 @@ from lmapps.text.fields import parse_number, split_fields
 from lmapps.text.files import TextFile
 from lmapps.text.vocabulary import Vocabulary
 
-LOG_ZERO = -99
 _MINUS_INFINITY = np.frombuffer(b"-infinity", np.uint8)
 _LOWER_CASE = 32
 

@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lmapps.lm.arpa.entries import LOG_ZERO
-from lmapps.lm.store.table import NgramTable
+from lmapps.lm.store.table import LOG_ZERO, NgramTable
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.kernels import inline, kernel
 from lmapps.support.memory import release

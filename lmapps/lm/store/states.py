@@ -13,13 +13,13 @@ from lmapps.lm.store.lookup import (
     advance,
     field_ids,
 )
+from lmapps.lm.store.table import LOG_ZERO
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.instructions import array_at
 from lmapps.support.kernels import inline, kernel
 from lmapps.text.vocabulary import START, UNKNOWN
 from lmapps.text.word_index import MISSING, find_id
 
-LOG_ZERO = -99.0  # as ARPA files write it
 NO_CONTEXT = np.full(MAX_ORDER, NO_ROW, np.int32).tobytes()
 """A state is such a buffer, whose first rows are what `advance` takes."""
 

@@ -22,6 +22,7 @@ from lmapps.support.threads import parallel_each, parallel_map, slices
 from lmapps.text.vocabulary import NO_WORD, START
 
 MODEL_KIND = "n-gram model"  # what the header of a saved table calls it
+LOG_ZERO = -99.0  # as ARPA files write it
 HIGHEST_LOG = 100  # far above any real backoff weight
 
 

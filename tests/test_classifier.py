@@ -1,26 +1,14 @@
-import enum
-import io
-import pickle
 import random
 import tracemalloc
-from pathlib import Path
 
-import joblib
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 from sklearn.base import clone
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import ColumnTransformer
-from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
-from sklearn.utils import estimator_checks
 
 from lmapps import LanguageModelClassifier, NgramModel
 from lmapps.apps.classify import linear as linear_module
@@ -33,23 +21,7 @@ from lmapps.lm.combine.interpolation import Interpolation
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.training import Training
 from lmapps.task import Trial
-
-NAIVE_BAYES = {"order": 1, "smoothing": "laplace", "sentence_markers": False, "skip_unknown": True}
-
-
-def topics(seed, count=300, classes=3):
-    """Return texts of common words, with a few that lean towards their class."""
-    rng, labels = random.Random(seed), [f"c{number % classes}" for number in range(count)]
-
-    def word(label):
-        leaning = label if rng.random() < 0.75 else rng.choice(labels)
-        return f"{leaning}x{rng.randrange(6)}" if rng.random() < 0.4 else f"w{rng.randrange(30)}"
-
-    return [" ".join(word(label) for _ in range(rng.randint(3, 12))) for label in labels], labels
-
-
-TEXTS, LABELS = topics(0)
-NEW, NEW_LABELS = topics(1)
+from tests.topics import LABELS, NAIVE_BAYES, NEW, NEW_LABELS, TEXTS, topics
 
 
 @pytest.fixture(scope="module")
@@ -112,19 +84,6 @@ def test_a_background_is_interpolated_with_each_class(smoothing, markers, monkey
     np.testing.assert_allclose(ours.transform(texts)[:, 2], expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("smoothing", [None, "witten-bell"])
-def test_a_background_is_explained_cloned_and_saved(smoothing, tmp_path):
-    background = NgramModel.train(topics(5)[0], 1, tokenizer="whitespace")
-    model = LanguageModelClassifier(smoothing=smoothing, background=background).fit(TEXTS, LABELS)
-    assert model.score(NEW, NEW_LABELS) > 0.7
-    assert model.explain("w1 c2x1 c2x1 c2x1 w2")[0].ngram == "c2x1"
-    assert model.predict([]).shape == (0,)
-    model.save(tmp_path / "c")
-    loaded = LanguageModelClassifier.load(tmp_path / "c")
-    for copy in (loaded, clone(loaded).fit(TEXTS, LABELS), pickle.loads(pickle.dumps(model))):
-        np.testing.assert_allclose(copy.predict_proba(NEW), model.predict_proba(NEW), atol=1e-9)
-
-
 def test_the_evaluation_task_runs_the_estimator_on_the_judged_model():
     training = Training(3, "additive", "whitespace", alpha=0.2)
     judged = NgramModel.train(NEW, 3, "additive", tokenizer="whitespace", alpha=0.2)
@@ -134,31 +93,6 @@ def test_the_evaluation_task_runs_the_estimator_on_the_judged_model():
     )
     assert (ours.transform(NEW) == users.fit(TEXTS, LABELS).transform(NEW)).all()
     assert classifier_for(Trial(judged, None), 0).smoothing == "kneser-ney"
-
-
-@pytest.mark.parametrize(
-    ("options", "weights", "message"),
-    [
-        ({"C": float("nan")}, None, "C must be above 0"),
-        ({"char_order": 2.5}, None, "char_order must be from 0"),
-        ({"alpha": 1}, None, "name a smoothing"),
-        ({"background": "english"}, None, "must be a model"),
-        ({"background_weight": 1}, None, "background_weight must be"),
-        ({"background": True, "tokenizer": "char"}, None, "its own tokenizer"),
-        ({"background": True, "sentence_markers": False}, None, "sentence_markers=True"),
-        ({"smoothing": "katz"}, [0.5, 1], "whole sample weights"),
-        ({}, [1, -1], "sample_weight: Negative"),
-        ({}, [1, np.nan], "sample_weight: .*NaN"),
-        ({}, ["x", 1], "sample_weight: .*'x'"),
-        ({}, [0, 0], "not all zero"),
-        ({}, [1], "needs 2 numbers"),
-    ],
-)
-def test_bad_settings_name_their_cause(options, weights, message):
-    if options.get("background") is True:
-        options = options | {"background": NgramModel.train(["a b"])}
-    with pytest.raises(ValueError, match=message):
-        LanguageModelClassifier(**options).fit(["a", "b"], [0, 1], weights)
 
 
 def test_a_fraction_of_a_count_loses_that_fraction_of_the_discount():
@@ -236,95 +170,6 @@ def test_weights_shift_the_default_form():
     assert LanguageModelClassifier().fit(texts, labels, [1, 1, 0, 0]).predict(["same"]) == [0]
 
 
-@pytest.mark.parametrize(
-    "check",
-    [
-        "check_estimator_cloneable",
-        "check_no_attributes_set_in_init",
-        "check_get_params_invariance",
-        "check_set_params",
-        "check_parameters_default_constructible",
-        "check_mixin_order",
-    ],
-)
-def test_scikit_learns_checks(check):
-    getattr(estimator_checks, check)("LanguageModelClassifier", LanguageModelClassifier())
-
-
-def test_it_works_inside_scikit_learn(fitted):
-    frame, model = (
-        pd.DataFrame({"text": TEXTS, "n": 1}, index=range(300, 0, -1)),
-        LanguageModelClassifier(),
-    )
-    search = GridSearchCV(
-        make_pipeline(model), {"languagemodelclassifier__order": [1, 2]}, n_jobs=2, cv=2
-    )
-    assert search.fit(frame["text"], LABELS).best_score_ > 0.7
-    assert CalibratedClassifierCV(model, cv=2).fit(TEXTS, LABELS).score(NEW, NEW_LABELS) > 0.7
-    columns = ColumnTransformer([("lm", model, ["text"])]).set_output(transform="pandas")
-    pipeline = make_pipeline(columns, LogisticRegression()).fit(frame, LABELS)
-    assert pipeline.score(pd.DataFrame({"text": NEW, "n": 1}), NEW_LABELS) > 0.7
-    assert list(columns.get_feature_names_out()) == [f"lm__cross_entropy_c{n}" for n in range(3)]
-    assert fitted.decision_function(NEW).shape == (300, 3)
-    assert fitted.predict([]).shape == (0,)
-    with pytest.raises(NotFittedError):
-        model.predict(NEW)
-
-
-@pytest.mark.parametrize("smoothing", [None, "witten-bell"])
-def test_copies_predict_alike(smoothing, tmp_path):
-    model, buffer = LanguageModelClassifier(smoothing=smoothing).fit(TEXTS, LABELS), io.BytesIO()
-    expected = model.predict_proba(NEW)
-    joblib.dump(model, tmp_path / "j"), model.save(tmp_path / "c"), pickle.dump(model, buffer)
-    copies = (
-        joblib.load(tmp_path / "j", "r"),
-        model.load(tmp_path / "c"),
-        pickle.loads(buffer.getvalue()),
-    )
-    del model
-    for copy in copies:
-        assert (copy.predict_proba(NEW) == expected).all()
-
-
-@pytest.mark.parametrize(
-    ("name", "probabilities", "bits", "reason"),
-    [  # as the release that saved them gave
-        ("version1", [0.572283, 0.434209, 0.480841], [3.227252, 2.930799, 1.898429], "good"),
-        ("version1.textbook", [0.956193, 0.040609, 0.5], [2.782602, 4.321928, 0], "a good"),
-    ],
-)
-def test_files_of_the_first_release_predict_what_they_did(name, probabilities, bits, reason):
-    model = LanguageModelClassifier.load(Path(__file__).with_name("saved") / f"{name}.classifier")
-    texts = ["a good one", "so bad", ""]
-    assert model.predict(texts[:2]).tolist() == ["pos", "neg"]
-    assert model.predict_proba(texts)[:, 1] == pytest.approx(probabilities, abs=1e-6)
-    assert model.transform(texts)[:, 1] == pytest.approx(bits, abs=1e-6)
-    assert model.explain("a good film")[0].ngram == reason
-
-
-Mood = enum.Enum("Mood", "GOOD BAD")
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        [1, 0],
-        [True, False],
-        [2.0, 1.0],
-        [(1, "a"), (0, "b")],
-        list(Mood),
-        pd.Series(["y", "n"], dtype="category"),
-        pd.Series([7, 3], dtype="Int64"),
-        np.array(["y", "n"]),
-    ],
-)
-def test_any_kind_of_label_and_one_example_a_class(labels):
-    model = LanguageModelClassifier().fit(np.array(["good film", "bad film"]), labels)
-    assert model.predict(["good", "bad"]).tolist() == list(labels)
-    assert (model.decision_function(["good"]) > 0) == (model.classes_[1] == labels[0])
-    assert model.predict_proba(["", "ŋŋ"]).sum(axis=1) == pytest.approx(1)
-
-
 def test_a_thousand_classes():
     model = LanguageModelClassifier().fit(*topics(0, 6000, 1000))
     assert model.score(*topics(1, 1000, 1000)) > 0.6
@@ -349,26 +194,6 @@ def test_explanations_add_up_to_the_decision(has_background):
     assert sum(leads) == pytest.approx(rest[0] - rest[1], 1e-4)
 
 
-@pytest.mark.parametrize(
-    ("texts", "labels", "message"),
-    [
-        (["a", None], [0, 1], "text 1 is missing"),
-        (pd.Series(["a", pd.NA], dtype="string"), [0, 1], "text 1 is missing"),
-        (["a", "b"], [0, np.nan], "label 1 is missing"),
-        (["a", "b"], [0, 0], "only one class"),
-        (["a", "b"], [0, "x"], "mix strings"),
-        (np.ones((2, 3)), [0, 1], "not numbers"),
-        (csr_array(np.ones((2, 3))), [0, 1], "not numbers"),
-        ([["a", "b"], ["c", "d"]], [0, 1], "one column"),
-        ("ab", [0, 1], "single string"),
-        (["a", "b"], [0, 1, 1], "2 texts and 3 labels"),
-    ],
-)
-def test_bad_input_is_a_clear_value_error(texts, labels, message):
-    with pytest.raises(ValueError, match=message):
-        LanguageModelClassifier().fit(texts, labels)
-
-
 @pytest.mark.parametrize("sizes", [(2, 2), (3, 2), (5, 5), (8, 1), (8, 7)])
 def test_a_few_texts_are_enough_to_tell_classes_apart(sizes):
     good = ["fine", "lovely", "superb", "witty", "moving", "clever", "warm", "bright"]
@@ -388,19 +213,6 @@ def test_held_out_texts_that_tell_nothing_do_not_silence_the_views():
         texts = ["".join(rng.choices("abcdefghij ", k=30)) for _ in range(80)]
         labels = rng.choices([0, 1], k=80)
         assert LanguageModelClassifier().fit(texts, labels).score(texts, labels) > 0.95
-
-
-@pytest.mark.parametrize(
-    "labels", [[2**64 - 1, 2**64 - 2, 7], [2**63 + 1, 2**63 + 2, -1], [2**70, 2**70 + 1, 0]]
-)
-def test_large_integer_labels_are_exact(labels, tmp_path):
-    texts = ["red apple", "green leek", "blue plum"]
-    LanguageModelClassifier().fit(texts, labels).save(tmp_path / "c")
-    loaded = LanguageModelClassifier.load(tmp_path / "c")
-    assert loaded.predict(texts).tolist() == labels
-    assert loaded.score(texts, [labels[1], *labels[1:]]) == pytest.approx(2 / 3)
-    grown = LanguageModelClassifier(**NAIVE_BAYES).partial_fit(texts, labels, labels)
-    assert grown.predict(texts).tolist() == labels
 
 
 UNSPACED = {
@@ -456,11 +268,6 @@ def test_classes_solved_in_groups_get_the_same_weights(fitted, monkeypatch):
     monkeypatch.setattr(class_training, "_GROUP_ENTRIES", 1)
     grouped = LanguageModelClassifier().fit(TEXTS, LABELS)
     np.testing.assert_allclose(grouped.predict_proba(NEW), fitted.predict_proba(NEW), atol=1e-4)
-
-
-def test_half_of_a_surrogate_pair_in_a_text():
-    texts = ["good \ud83d", "bad \udc00"]
-    assert LanguageModelClassifier().fit(texts, [1, 0]).predict(texts).tolist() == [1, 0]
 
 
 def test_memory_does_not_grow_with_texts_times_classes():

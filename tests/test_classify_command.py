@@ -9,7 +9,7 @@ from lmapps import InputError
 from lmapps.apps.classify.readers.columns import Columns
 from lmapps.apps.classify.readers.datasets import examples
 from lmapps.text.files import TextFile
-from tests.test_classifier import LABELS, TEXTS
+from tests.topics import LABELS, TEXTS
 
 EXPECTED = [("a, “b”", "x"), ("c\nd", "y")]
 

@@ -40,25 +40,26 @@ def test_the_page_improves(lines_of):
     assert after < before
 
 
-def test_whisper_writes_beams_that_can_be_reranked(cli):
+@pytest.fixture
+def said(cli):
+    """Speak a sentence into clip.wav, in the folder that `cli` runs in."""
     pytest.importorskip("transformers")
     pytest.importorskip("soundfile")
     if not shutil.which("espeak-ng"):
         pytest.skip("needs espeak-ng")
     said = "What time is the next train?"
     subprocess.run(["espeak-ng", "-v", "en-us", "-s", "150", "-w", "clip.wav", said], check=True)
+    return said
+
+
+def test_whisper_writes_beams_that_can_be_reranked(cli, said):
     beams = subprocess.check_output([sys.executable, ROOT / "demos/whisper_beams.py", "clip.wav"])
     assert len(json.loads(beams)["hypotheses"]) == 10
     assert spoken_words([cli("rerank", "-", stdin=beams).out]) == spoken_words([said])
 
 
-def test_audio_is_transcribed_through_a_pipeline(cli):
-    pytest.importorskip("transformers")
-    pytest.importorskip("soundfile")
-    if not shutil.which("espeak-ng"):
-        pytest.skip("needs espeak-ng")
-    said = "What time is the next train?"
-    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "150", "-w", "clip.wav", said], check=True)
+@pytest.mark.usefixtures("said")
+def test_audio_is_transcribed_through_a_pipeline():
     shown = subprocess.check_output([sys.executable, ROOT / "demos/transcribe.py", "clip.wav"])
     assert shown.decode().splitlines()[-1] == "Guided: WHAT TIME IS THE NEXT TRAIN"
 

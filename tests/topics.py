@@ -1,0 +1,20 @@
+"""Generated texts in classes, for the classifier's tests."""
+
+import random
+
+NAIVE_BAYES = {"order": 1, "smoothing": "laplace", "sentence_markers": False, "skip_unknown": True}
+
+
+def topics(seed, count=300, classes=3):
+    """Return texts of common words, with a few that lean towards their class."""
+    rng, labels = random.Random(seed), [f"c{number % classes}" for number in range(count)]
+
+    def word(label):
+        leaning = label if rng.random() < 0.75 else rng.choice(labels)
+        return f"{leaning}x{rng.randrange(6)}" if rng.random() < 0.4 else f"w{rng.randrange(30)}"
+
+    return [" ".join(word(label) for _ in range(rng.randint(3, 12))) for label in labels], labels
+
+
+TEXTS, LABELS = topics(0)
+NEW, NEW_LABELS = topics(1)

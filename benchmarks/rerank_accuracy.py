@@ -1,24 +1,16 @@
 """Measure the share of word errors removed: python -m benchmarks.rerank_accuracy RERANK_DATA
 
 Anything that is fitted sees the first half of a set, and every figure is for the second half.
-hOCR and ocr-mibio, which has a training part, are measured whole.
 """
 
-import re
 import sys
 from pathlib import Path
 
 from benchmarks.support.timing import heading, row
-from data.labelled import Record
-from lmapps import NgramModel, Reranker, SpellCorrector
+from lmapps import NgramModel, Reranker
 from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.readers import read_lists
-from lmapps.apps.spelling.fitting import fit_channel
-from lmapps.correct.propose.channel import Channel
-from lmapps.metrics.word_errors import word_error_rate
-from lmapps.text.files import TextFile
-from lmapps.text.layout import read_lines
 
 
 def halves(items: list, groups: list[str]) -> tuple[list, list]:
@@ -56,54 +48,9 @@ def speech(folder: Path) -> None:
         show_lists(name, "tuned" + " with its own model too" * (name == "dstc2"), reranker, test)
 
 
-def show_words(name: str, how: str, truth: list[str], before: list[str], after: list[str]) -> None:
-    show(name, how, *(word_error_rate([truth], [each]) for each in (before, after)))
-
-
-def pages(folder: Path) -> None:
-    reranker, truth, before, after = Reranker(), [], [], []
-    for path in sorted(folder.glob("*.hocr.gz")):
-        hocr = "".join(TextFile(path).blocks())
-        truth += path.with_name(path.name.replace(".hocr.gz", ".gt.txt")).read_text().split()
-        before += [word.text for line in read_lines(hocr) for word in line.words]
-        after += " ".join(reranker.read_page(hocr)).split()
-    show_words("hOCR", "defaults", truth, before, after)
-
-
-def plain_words(text: str) -> list[str]:
-    """Ignore case and punctuation, and join words that a line's end has broken."""
-    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=\w)-\n|['’]", "", text).lower())
-
-
-def printed_lines(path: Path) -> list[Record]:
-    records = (record for _, record in TextFile(path).records())
-    return [
-        Record(each["id"].partition("-")[0], each["source"], each["target"]) for each in records
-    ]
-
-
-def texts(lines: list[Record]) -> tuple[str, str]:
-    return "\n".join(line.source for line in lines), "\n".join(line.target for line in lines)
-
-
-def ocr_text(folder: Path) -> None:
-    for name in ("ocr-smh", "ocr-chronam", "ocr-mibio"):
-        lines = printed_lines(folder / f"{name}.jsonl")
-        training, test = halves(lines, [line.document for line in lines])
-        if name == "ocr-mibio":
-            training, test = printed_lines(folder / f"{name}.train.jsonl"), lines
-        fitted, _ = fit_channel([texts(training)], Channel.load("ocr"))
-        source, target = texts(test)
-        for how, channel in (("`--channel ocr`", "ocr"), ("after `fit-channel`", fitted)):
-            corrected = SpellCorrector(channel=channel).correct(source)
-            show_words(name, how, *map(plain_words, (target, source, corrected)))
-
-
 def main(folder: Path) -> None:
     heading("Set", "Settings", "Word error rate before", "After", "Errors removed (95% interval)")
     speech(folder)
-    pages(folder / "hocr")
-    ocr_text(folder)
 
 
 if __name__ == "__main__":

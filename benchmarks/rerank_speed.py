@@ -8,8 +8,8 @@ from pathlib import Path
 
 import kenlm
 
+from benchmarks.ocr_accuracy import printed_lines, texts
 from benchmarks.peers.kenlm_loop import best_by_kenlm
-from benchmarks.rerank_accuracy import printed_lines, texts
 from benchmarks.support.timing import LMAPPS, best_seconds, heading, process, row
 from lmapps import NgramModel, Reranker, SpellCorrector
 from lmapps.apps.rerank.readers import read_lists

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lmapps.lm.model import NgramModel
     from lmapps.lm.neural.model import NeuralModel
     from lmapps.lm.scorer import Scorer
+    from lmapps.lm.transformer.model import Transformer
     from lmapps.support.errors import InputError
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "Reranker",
     "Scorer",
     "SpellCorrector",
+    "Transformer",
     "evaluate",
     "filter_documents",
     "load",
@@ -51,6 +53,7 @@ _HOMES = {
     "Reranker": "apps.rerank.reranker",
     "Scorer": "lm.scorer",
     "SpellCorrector": "apps.spelling.corrector",
+    "Transformer": "lm.transformer.model",
     "evaluate": "evaluation.running",
     "filter_documents": "apps.filter.filtering",
     "load": "lm.loading",

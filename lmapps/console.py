@@ -38,7 +38,7 @@ model_option = click.option(
     "--model",
     metavar="PATH",
     default="english",
-    help="An lmapps model, an ARPA file, or english (the default).",
+    help="An lmapps model, an ARPA file, english (the default) or, for whole texts, hf:NAME.",
 )
 arpa_tokenizer_option = click.option(
     "--tokenizer", metavar="NAME", help="How an ARPA file's text was split.  [default: whitespace]"

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.training import Training
+from lmapps.lm.transformer.model import Transformer
 from lmapps.metrics.bootstrap import Interval
 
 Item = TypeVar("Item")
@@ -13,7 +14,8 @@ Item = TypeVar("Item")
 class Trial(NamedTuple):
     """A model to be judged."""
 
-    model: LanguageModel
+    model: LanguageModel | Transformer
+    """Asking a transformer for words raises an `InputError`, so such a task is skipped."""
     training: Training | None
     """How it was made, if it is an n-gram model that the evaluation trained."""
 

@@ -8,6 +8,7 @@ import pytest
 from lmapps import SpellCorrector
 from lmapps.apps.spelling.files import project_cache
 from lmapps.cli.main import run
+from tests.transformers_made import make_transformer
 
 
 class Outcome(NamedTuple):
@@ -61,3 +62,9 @@ def zipf_lines(seed, sentences=300, types=40):
 @pytest.fixture(scope="session")
 def corrector():
     return SpellCorrector()
+
+
+@pytest.fixture(scope="session")
+def tiny_transformer(tmp_path_factory):
+    """The name, hf:FOLDER, of a transformer with random weights."""
+    return make_transformer(tmp_path_factory.mktemp("transformer"))

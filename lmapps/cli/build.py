@@ -7,7 +7,7 @@ import click
 from lmapps import console
 from lmapps.cli.options import text_field_option
 from lmapps.console import NumberList
-from lmapps.lm.loading import load, load_stored
+from lmapps.lm.loading import load_stored, load_word_model
 from lmapps.lm.stored import StoredModel
 from lmapps.text.files import TextFile
 from lmapps.text.sources import FromField
@@ -46,7 +46,7 @@ def mix(
     from lmapps.lm.combine.mixing import interpolate, merged
 
     console.check_output(output, [heldout] if heldout else [])
-    parts = [load(path, tokenizer, normalize) for path in models]
+    parts = [load_word_model(path, tokenizer, normalize) for path in models]
     mixture = interpolate(parts, FromField(heldout, text_field) if heldout else None, weights)
     model, shares = merged(mixture), mixture.weights
     model.save(output)

@@ -11,7 +11,7 @@ import numpy as np
 from lmapps import console
 from lmapps.cli.options import text_field_option
 from lmapps.lm.base import LanguageModel
-from lmapps.lm.loading import load, load_stored
+from lmapps.lm.loading import load, load_stored, load_word_model
 from lmapps.lm.neural.model import NeuralModel
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
@@ -19,20 +19,24 @@ from lmapps.text.records import holds_records, text_records
 from lmapps.text.sources import FromField
 
 _RECORDS_AT_A_TIME = 1000
+Command = Callable[..., None]
 
 
-def with_model(command: Callable[..., None]) -> Callable[..., None]:
+def with_model(loader: Callable[..., object]) -> Callable[[Command], Command]:
     """Add the options that name a model, and pass the loaded model in their place."""
 
-    @console.model_option
-    @console.arpa_tokenizer_option
-    @console.normalize_option
-    @console.format_option
-    @wraps(command)
-    def loading(model: str, tokenizer: str | None, normalize: str | None, **rest: Any) -> None:
-        command(model=load(model, tokenizer, normalize), **rest)
+    def decorated(command: Command) -> Command:
+        @console.model_option
+        @console.arpa_tokenizer_option
+        @console.normalize_option
+        @console.format_option
+        @wraps(command)
+        def loading(model: str, tokenizer: str | None, normalize: str | None, **rest: Any) -> None:
+            command(model=loader(model, tokenizer, normalize), **rest)
 
-    return loading
+        return loading
+
+    return decorated
 
 
 @click.command()
@@ -58,7 +62,7 @@ def info(model: str, output_format: str) -> None:
 @click.option("--cache", is_flag=True, help="Favour words that the text has used lately.")
 @click.option("--heldout", metavar="FILE", type=TextFile, help="Fit the cache's weights on this.")
 @text_field_option
-@with_model
+@with_model(load)
 def perplexity(
     files: tuple[str, ...],
     model: LanguageModel,
@@ -97,7 +101,7 @@ def perplexity(
 @click.argument("file", type=TextFile, default="-")
 @click.option("--words", is_flag=True, help="Show each word's score too.")
 @text_field_option
-@with_model
+@with_model(load)
 def score(
     file: TextFile, model: LanguageModel, words: bool, text_field: str, output_format: str
 ) -> None:
@@ -135,7 +139,7 @@ def _batches(file: TextFile, text_field: str) -> Iterator[tuple[list[str], list[
 @click.command()
 @click.argument("context", default="")
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True)
-@with_model
+@with_model(load_word_model)
 def predict(context: str, model: LanguageModel, top: int, output_format: str) -> None:
     """List the likeliest words after CONTEXT, with their log10 probabilities.
 
@@ -162,7 +166,7 @@ def neighbours(word: str, model: str, top: int, output_format: str) -> None:
 
     Example: lmapps neighbours monday --model news.neural
     """
-    loaded = load(model)
+    loaded = load_word_model(model)
     if not isinstance(loaded, NeuralModel):
         raise InputError(f"{model}: only a neural model has embeddings; see lmapps train --neural")
     _show_words(loaded.neighbours(word, top), "similarity", output_format)
@@ -174,7 +178,7 @@ def neighbours(word: str, model: str, top: int, output_format: str) -> None:
 @click.option("--prompt", default="", help="Begin each sentence with this.")
 @click.option("--temperature", default=1.0, help="Below 1 is more predictable; above, less.")
 @click.option("--max-words", type=click.IntRange(1), default=200, show_default=True)
-@with_model
+@with_model(load_word_model)
 def generate(
     model: LanguageModel, sentences: int, seed: int | None, output_format: str, **options: Any
 ) -> None:

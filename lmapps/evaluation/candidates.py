@@ -16,7 +16,10 @@ from lmapps.lm.model import NgramModel
 from lmapps.lm.neural.model import NeuralModel
 from lmapps.lm.neural.training import NeuralTraining
 from lmapps.lm.smoothing import SMOOTHERS
+from lmapps.lm.stored import HUB_PREFIX, is_transformer_name
 from lmapps.lm.training import Training
+from lmapps.lm.transformer.model import Transformer
+from lmapps.support.output import PathLike
 from lmapps.task import Trial
 
 MAX_MODELS = 1000
@@ -33,14 +36,14 @@ class Candidate:
     """The name less the training size: one learning curve."""
     family: str
     """The name less the order too: one line in the plot of orders."""
-    recipe: Training | NeuralTraining | LanguageModel
+    recipe: Training | NeuralTraining | LanguageModel | Transformer
     size: int | float = 1.0
     """A share of the training text, or a whole number of words."""
 
     def trial(self, corpus: EvaluationCorpus) -> tuple[Trial, int | None]:
         """Return the model, trained if need be, and the number of words it was trained on."""
         recipe = self.recipe
-        if isinstance(recipe, LanguageModel):
+        if isinstance(recipe, LanguageModel | Transformer):
             return Trial(recipe, None), None
         text = recipe if isinstance(recipe, Training) else recipe.text
         prepared = corpus.prepared(text)
@@ -87,11 +90,18 @@ def _ready(key: Key, table: dict[str, Any], corpus: CorpusSettings) -> Iterator[
     ready = key.bound(table, _Ready)
     for given in ready.path:
         with (key / "path").blamed():
-            path = given if given == ENGLISH else (key / "path").converted(given, Path)
-            model = load(path, ready.tokenizer, ready.normalize)
+            model = load(_located(key / "path", given), ready.tokenizer, ready.normalize)
         is_named = ready.name and len(ready.path) == 1
         shown = ready.name if is_named else f"{ready.name} {given}".lstrip()
         yield Candidate(shown, shown, shown, model)
+
+
+def _located(key: Key, given: str) -> PathLike:
+    if is_transformer_name(given):
+        folder = key.folder / given.removeprefix(HUB_PREFIX)
+        return f"{HUB_PREFIX}{folder}" if given != HUB_PREFIX and folder.is_dir() else given
+    path: PathLike = given if given == ENGLISH else key.converted(given, Path)
+    return path
 
 
 def _trained(key: Key, table: dict[str, Any], corpus: CorpusSettings) -> Iterator[Candidate]:

@@ -46,7 +46,7 @@ class Plotter:
             if sum(task.name in model.figures for model in self.models) > 1:
                 title = f"Perplexity against {task.label}"
                 yield _drawn(title, lambda axes, task=task: self._against(axes, task))  # type: ignore[misc]
-        if sum(model.is_whole for model in self.models) > 1:
+        if sum(model.is_whole for model in self.models if model.order) > 1:
             yield _drawn("Perplexity by order and smoother", self._orders)
         if self._curves():
             yield _drawn("Learning curves", self._learning)
@@ -63,8 +63,8 @@ class Plotter:
 
     def _orders(self, axes: Axes) -> None:
         for family, models in _grouped([m for m in self.models if m.is_whole], "family").items():
-            models.sort(key=lambda model: model.order)
-            orders = [model.order for model in models]
+            models.sort(key=lambda model: model.order or 0)
+            orders = [model.order or 0 for model in models]
             self._plot(axes, family, family, orders, [model.perplexity for model in models])
         axes.set(yscale="log", xlabel="order", ylabel="perplexity")
         axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))

@@ -20,6 +20,7 @@ class Report(Results):
             "models": list(map(_model, self.models)),
             "differences": {
                 "cross_entropy": {name: _pairs(each) for name, each in self.by_perplexity.items()},
+                "bits_a_byte": _pairs(self.by_bytes) if self.by_bytes else [],
                 "tasks": {name: _pairs(each) for name, each in self.by_task.items()},
             },
             "correlations": [
@@ -35,6 +36,7 @@ def _model(model: ModelResult) -> dict[str, Any]:
     return {
         **{key: getattr(model, key) for key in facts},
         **{key: getattr(model, key)._asdict() for key in intervals},
+        "bits_a_byte": model.bits_a_byte._asdict() if model.bits_a_byte else None,
         "tasks": {
             task: {figure.name: figure.interval._asdict() for figure in figures}
             for task, figures in model.figures.items()

@@ -20,7 +20,8 @@ class ModelResult:
     name: str
     series: str
     family: str
-    order: int
+    order: int | None
+    """None for a transformer."""
     training_words: int | None
     """None for a ready model."""
     is_whole: bool
@@ -30,6 +31,8 @@ class ModelResult:
     cross_entropy: Interval
     perplexity: Interval
     unknown_rate: Interval
+    bits_a_byte: Interval | None
+    """None if the model does not predict the words as written, but their stems, say."""
     figures: dict[str, list[Figure]] = field(default_factory=dict)
     """By task."""
     skipped: dict[str, str] = field(default_factory=dict)
@@ -114,6 +117,12 @@ class Results:
             letter: Ranking([(m, figure) for m, figure in scored if m.vocabulary == letter])
             for letter in self.vocabularies
         }
+
+    @cached_property
+    def by_bytes(self) -> Ranking | None:
+        """Across the vocabularies, if there are several."""
+        scored = [(m, Figure("bits", m.bits_a_byte, False)) for m in self.models if m.bits_a_byte]
+        return Ranking(scored) if len({model.vocabulary for model, _ in scored}) > 1 else None
 
     @cached_property
     def by_task(self) -> dict[str, Ranking]:

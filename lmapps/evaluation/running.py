@@ -3,20 +3,19 @@
 from pathlib import Path
 from string import ascii_uppercase
 
-import numpy as np
-
 from lmapps.evaluation.candidates import Candidate
 from lmapps.evaluation.config import EXAMPLE, Config
 from lmapps.evaluation.corpus import EvaluationCorpus
+from lmapps.evaluation.fit import fit_of
 from lmapps.evaluation.report import Report
 from lmapps.evaluation.results import FEWEST_TO_RANK, ModelResult, TaskInfo
 from lmapps.lm.base import LanguageModel
-from lmapps.metrics.bootstrap import Interval, Resampled, ratio_interval
+from lmapps.lm.transformer.model import Transformer
+from lmapps.metrics.bootstrap import Interval, Resampled
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.progress import track
 from lmapps.task import Benchmark, Figure, Trial
-from lmapps.text.vocabulary import START, UNKNOWN
 
 
 def evaluate(config: PathLike = EXAMPLE) -> Report:
@@ -55,7 +54,7 @@ class _Evaluation:
         if len(self.vocabularies) > 1:
             self.notes.append(
                 "Perplexities under different vocabularies are not comparable, so each vocabulary"
-                " is ranked apart. The tasks' figures are comparable throughout."
+                " is ranked apart. Bits a byte and the tasks' figures are comparable throughout."
             )
         if tasks and not results.correlations:
             self.notes.append(f"A correlation needs {FEWEST_TO_RANK} models with one vocabulary.")
@@ -64,12 +63,11 @@ class _Evaluation:
     def _judge(self, candidate: Candidate) -> ModelResult:
         with (self.config.key / "models" / candidate.name).blamed():
             trial, words = candidate.trial(self.corpus)
-            intervals = _perplexity(trial.model, self.corpus.test)
+            fit = fit_of(trial.model, self.corpus.test)
         names = candidate.name, candidate.series, candidate.family
         letter = self._letter(trial.model)
-        result = ModelResult(
-            *names, trial.model.order, words, candidate.size == 1, letter, *intervals
-        )
+        order = None if isinstance(trial.model, Transformer) else trial.model.order
+        result = ModelResult(*names, order, words, candidate.size == 1, letter, **fit._asdict())
         for name, benchmark in self.benchmarks.items():
             try:
                 result.figures[name] = _figures(benchmark, trial)
@@ -77,13 +75,19 @@ class _Evaluation:
                 result.skipped[name] = _why(error)
         return result
 
-    def _letter(self, model: LanguageModel) -> str:
+    def _letter(self, model: LanguageModel | Transformer) -> str:
         """Name the model's vocabulary. Models that share one predict exactly the same events."""
-        events = model.tokenizer, model.sentence_markers, frozenset(model.vocabulary)
+        events: tuple[object, ...]
+        if isinstance(model, Transformer):
+            events = (model.tokens,)
+            description = f"{len(model.tokens):,} tokens of a transformer"
+        else:
+            events = model.tokenizer, model.sentence_markers, frozenset(model.vocabulary)
+            description = f"{len(model.vocabulary):,} words, {model.tokenizer}"
         if events not in self.letters:
             repeats, place = divmod(len(self.letters), len(ascii_uppercase))
             letter = self.letters[events] = ascii_uppercase[place] * (repeats + 1)
-            self.vocabularies[letter] = f"{len(model.vocabulary):,} words, {model.tokenizer}"
+            self.vocabularies[letter] = description
         return self.letters[events]
 
     def _note_overlaps(self, name: str) -> None:
@@ -112,17 +116,3 @@ def _figures(benchmark: Benchmark, trial: Trial) -> list[Figure]:
 
 def _why(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-
-
-def _perplexity(model: LanguageModel, text: list[str]) -> tuple[Interval, Interval, Interval]:
-    """Return cross-entropy, perplexity and the percentage of unknown tokens."""
-    ids = model.tokenizer.encode(text, model.vocabulary, model.sentence_markers)
-    if not (ids > START).any():
-        raise InputError("the test text has no words")
-    bits = model.stream_log_probs(ids) * -np.log2(10)
-    bits, tokens, unknown = (
-        np.add.reduceat(values, np.flatnonzero(ids == START), dtype=float)
-        for values in (bits, ids > START, ids == UNKNOWN)
-    )
-    entropy = Interval(*[np.inf] * 3) if np.isinf(bits).any() else ratio_interval(bits, tokens)
-    return entropy, Interval(*np.exp2(entropy).tolist()), ratio_interval(unknown, tokens, 100)

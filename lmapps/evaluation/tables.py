@@ -15,6 +15,10 @@ LEGEND = (
     " widened to hold for all of a table's pairs at once. A difference is clear if its interval"
     " leaves out zero."
 )
+_BY_BYTES = (
+    "A model of words also pays to spell out those that it lacks, but not for what its tokenizer"
+    " drops, such as case or punctuation. That favours it over a transformer."
+)
 Cells = dict[str, str]
 """A row, by its columns' headings."""
 
@@ -39,6 +43,13 @@ def tables(results: Results, is_brief: bool) -> Iterator[Table]:
         ]
         title, caption = f"Perplexity, vocabulary {letter}", results.vocabularies[letter] + "."
         yield _ranked(title, caption, ranking, rows, lambda bits: f"{np.exp2(bits) - 1:+,.1%}")
+    if by_bytes := results.by_bytes:
+        rows = [
+            {"bits a byte": _shown(model.bits_a_byte, 3), "vocabulary": model.vocabulary}
+            for model in by_bytes.models
+            if model.bits_a_byte
+        ]
+        yield _ranked("Bits a byte, all vocabularies", _BY_BYTES, by_bytes, rows, "{:+.3f}".format)
     for task in results.tasks:
         if task.name in results.by_task:
             ranking = results.by_task[task.name]

@@ -16,6 +16,16 @@ from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.text.tokenizers import Tokenizer
 
+HUB_PREFIX = "hf:"
+ONLY_WHOLE_TEXTS = (
+    "a transformer scores only whole texts: use it to rerank lists, in score, perplexity, filter or"
+    " evaluate, or as spellfix --second-opinion"
+)
+
+
+def is_transformer_name(path: object) -> bool:
+    return isinstance(path, str) and path.startswith(HUB_PREFIX)
+
 
 class Format(Enum):
     BUILT_IN = auto()
@@ -28,6 +38,8 @@ def format_of(path: PathLike) -> Format:
     """Tell a model's format by its first bytes. What is not known is tried as ARPA."""
     if path == ENGLISH:
         return Format.BUILT_IN
+    if is_transformer_name(path):
+        raise InputError(f"{path}: {ONLY_WHOLE_TEXTS}")
     if not Path(path).is_file():  # a pipe can be read only once, and only ARPA can come by one
         return Format.ARPA
     with Path(path).open("rb") as file:

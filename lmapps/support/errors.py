@@ -8,10 +8,10 @@ class InputError(ValueError):
     """Bad input or usage. The message names the place, the cause and the remedy."""
 
 
-def optional_module(name: str, job: str) -> Any:
+def optional_module(name: str, job: str, extra: str = "") -> Any:
     """Import a library that is an extra, or say what to install for this job."""
     try:
         return import_module(name)
     except ImportError as error:
         package = name.partition(".")[0]
-        raise InputError(f"{job} needs {package}: pip install {package}") from error
+        raise InputError(f"{job} needs {package}: pip install {extra or package}") from error

@@ -12,6 +12,8 @@ from lmapps.apps.classify.readers.columns import Columns, Example
 from lmapps.apps.classify.readers.datasets import examples
 from lmapps.apps.classify.readers.labels import checked_labels, label_name, names_among
 from lmapps.apps.classify.splitting import held_out
+from lmapps.lm.base import LanguageModel
+from lmapps.lm.stored import ONLY_WHOLE_TEXTS
 from lmapps.lm.training import Training
 from lmapps.metrics.bootstrap import ratio_interval
 from lmapps.support.arrays import Flags
@@ -83,6 +85,8 @@ def _is_right(classifier: LanguageModelClassifier, part: Sequence[Example]) -> F
 
 
 def classifier_for(trial: Trial, background_weight: float) -> LanguageModelClassifier:
+    if not isinstance(trial.model, LanguageModel):
+        raise InputError(ONLY_WHOLE_TEXTS)
     training = trial.training or Training(min(trial.model.order, _HIGHEST_ORDER))
     return LanguageModelClassifier(
         training.order,

@@ -30,6 +30,7 @@ from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.kenlm_binary import KenlmModel
 from lmapps.lm.scorer import Scorer
 from lmapps.lm.stored import StoredModel
+from lmapps.lm.transformer.model import Transformer
 from lmapps.support.errors import InputError
 from lmapps.support.options import check_options
 from lmapps.support.output import PathLike, atomic_write, plot_format
@@ -201,6 +202,9 @@ class _Run:
             for array in archive.arrays.values():
                 contents.update(array.data if array.flags.c_contiguous else array.tobytes())
             contents.update(ascii(archive.settings).encode())
+        elif isinstance(model, Transformer):
+            files = sorted(filter(Path.is_file, model.folder.iterdir()))
+            contents.update(ascii([(file, stamp(file)) for file in files]).encode())
         else:  # KenLM's pickle is only the name of its file
             state = stamp(model.path) if isinstance(model, KenlmModel) else None
             contents.update(pickle.dumps((model, state)))

@@ -17,7 +17,7 @@ from lmapps.correct.propose.channel import BUILT_IN, Channel
 from lmapps.correct.propose.language import Language
 from lmapps.correct.scans.profile import Scanned
 from lmapps.lm.builtin import ENGLISH
-from lmapps.lm.loading import load
+from lmapps.lm.loading import load_word_model
 from lmapps.lm.scorer import Scorer
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -60,7 +60,7 @@ class SpellCorrector:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
         if not (isinstance(channel, Channel) or channel in BUILT_IN):
             channel = Channel.load(channel)
-        scorer = load(model) if isinstance(model, str | os.PathLike) else model
+        scorer = load_word_model(model) if isinstance(model, str | os.PathLike) else model
         self.__setstate__((scorer, channel, threshold, personal_words(words)))
 
     def __getstate__(self) -> _Parts:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from lmapps.apps.filter.scoring.preparing import Prepared, prepare
-from lmapps.apps.filter.scoring.unknown_words import bare_ids, letter_costs, spelling_costs
+from lmapps.apps.filter.scoring.unknown_words import bare_ids
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
 from lmapps.lm.scorer import Scorer
+from lmapps.lm.spelling_out import letter_costs, spelling_costs
+from lmapps.lm.transformer.model import Transformer
 from lmapps.support.arrays import Floats, Ints, exp10, log10, offsets
 from lmapps.support.errors import InputError
 from lmapps.support.instructions import choose, get
@@ -22,6 +24,7 @@ from lmapps.support.threads import parallel_map
 from lmapps.text.fields import split_fields
 from lmapps.text.files import BLOCK_SIZE
 from lmapps.text.normalizers import as_ccnet
+from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, START, UNKNOWN, mark_sentences
 from lmapps.text.word_index import LINE_END, MISSING
 
@@ -43,6 +46,7 @@ class DocumentScorer:
 
     `charged` adds costs for the spelling of unknown words and numbers, for more symbols than prose
     has, and for words in no order. `plain` is the model's own figure, and `ccnet` is CCNet's.
+    A transformer spells everything out, so it needs no charges.
 
     >>> prose, junk = DocumentScorer().perplexities(["It was a fine day.", "31 4159 26 5358"])
     >>> bool(prose < junk)
@@ -53,13 +57,18 @@ class DocumentScorer:
         if measure not in MEASURES:
             raise InputError(f"no measure is called {measure!r}; choose {', '.join(MEASURES)}")
         self.model: Scorer = model if isinstance(model, Scorer) else load(model)
-        self.measure, self._tokenizer = measure, self.model.tokenizer
-        if measure == "ccnet":
-            if not self._tokenizer.pieces:
-                raise InputError(
-                    "CCNet's scores need a SentencePiece model; add --tokenizer sentencepiece:FILE"
-                )
-            self._tokenizer = replace(self._tokenizer, normalize="none")
+        self.measure = measure
+        if measure == "ccnet" and (
+            isinstance(self.model, Transformer) or not self.model.tokenizer.pieces
+        ):
+            raise InputError(
+                "CCNet's scores need a SentencePiece model; add --tokenizer sentencepiece:FILE"
+            )
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        own = self.model.tokenizer
+        return replace(own, normalize="none") if self.measure == "ccnet" else own
 
     def __reduce__(self) -> tuple[Any, ...]:
         return DocumentScorer, (self.model, self.measure)
@@ -76,6 +85,8 @@ class DocumentScorer:
         """Like `perplexities`, in one piece and on the calling thread."""
         if not texts:
             return np.zeros(0)
+        if isinstance(self.model, Transformer):
+            return _by_transformer(self.model, texts)
         if self.measure == "ccnet":
             texts = list(map(as_ccnet, texts))
         prepared = prepare(texts, self._tokenizer)
@@ -130,6 +141,11 @@ class DocumentScorer:
     @cached_property
     def _letter_costs(self) -> Floats:
         return letter_costs(self.model.vocabulary)
+
+
+def _by_transformer(model: Transformer, texts: Sequence[str]) -> Floats:
+    scores = model.token_scores(text.strip() for text in texts)
+    return exp10([-each.mean() if len(each) > 1 else np.nan for each in scores])
 
 
 def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:

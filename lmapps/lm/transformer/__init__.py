@@ -1,0 +1,1 @@
+"""Pretrained causal transformers, which score whole texts. They need an optional extra."""

@@ -7,9 +7,8 @@ from operator import iadd
 
 import numpy as np
 
-from lmapps.apps.rerank.encoding.matching import Matcher
+from lmapps.apps.rerank.encoding.matching import AnyMatcher, TransformerMatcher
 from lmapps.apps.rerank.encoding.ngrams import ngrams_of
-from lmapps.apps.rerank.encoding.repeats import stream_log_probs
 from lmapps.apps.rerank.encoding.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.lists import NBest
 from lmapps.apps.rerank.weights import Weights
@@ -27,8 +26,6 @@ from lmapps.support.instructions import get
 from lmapps.support.kernels import kernel
 from lmapps.text.vocabulary import END, UNKNOWN
 
-# No word scores below this, in log10. Many ARPA files give <unk> -99, which would drown the rest.
-LOWEST_LOG_PROB = -12.0
 RIVALS = 20  # how many hypotheses, by total, the risk is taken over
 # Hearing the same sounds as other words seldom shortens a text by more characters than this.
 MOST_CHARACTERS_LOST = 10
@@ -38,7 +35,9 @@ _TIE_BREAK = 1e-9  # so that rounding cannot put a cut-off hypothesis ahead
 class Evidence:
     """Arrays with an entry for each hypothesis of all the lists. Scores are natural logs."""
 
-    def __init__(self, lists: Sequence[NBest], matchers: Sequence[Matcher], memory: Memory) -> None:
+    def __init__(
+        self, lists: Sequence[NBest], matchers: Sequence[AnyMatcher], memory: Memory
+    ) -> None:
         self.lists = lists
         self.texts = reduce(iadd, [each.texts for each in lists], list[str]())
         self.sizes = np.array([len(each.texts) for each in lists], np.int64)
@@ -50,7 +49,8 @@ class Evidence:
         self.log_ranks = np.log2(1 + rank_in_runs(self.owners)) * self.is_unscored
 
         self.runs = Runs.of(self.texts, memory)
-        self._models = [matcher.model for matcher in matchers]
+        self._matchers = matchers
+        self.are_transformers = [isinstance(each, TransformerMatcher) for each in matchers]
         self._streams = [each.encode_lists(self.texts, self.runs, self.owners) for each in matchers]
         self._log_probs: list[Floats] = []
         counts = np.array([_counts(*stream) for stream in self._streams])
@@ -59,18 +59,14 @@ class Evidence:
     def scored(self) -> "Evidence":
         """Run the models. This is the one step that other threads can run beside."""
         if not self._log_probs:
-            pairs = zip(self._models, self._streams, strict=True)
-            self._log_probs = [stream_log_probs(model, ids) for model, (ids, _) in pairs]
+            pairs = zip(self._matchers, self._streams, strict=True)
+            self._log_probs = [matcher.scores(self.texts, stream) for matcher, stream in pairs]
         return self
 
     @cached_property
     def lm_scores(self) -> Floats:
         """Like `unknown` and `tokens`, this has a row for each model."""
-        sums = [
-            np.add.reduceat(np.maximum(log_probs, LOWEST_LOG_PROB), edges[:-1], dtype=float)
-            for log_probs, (_, edges) in zip(self.scored()._log_probs, self._streams, strict=True)
-        ]
-        lm_scores: Floats = np.array(sums) * np.log(10)
+        lm_scores: Floats = np.array(self.scored()._log_probs) * np.log(10)
         return lm_scores
 
     @cached_property
@@ -115,9 +111,10 @@ class Evidence:
 
     def _variants(self) -> tuple[Ints, Ints]:
         """Return the hypotheses that share their words within a list, and the group of each."""
-        # The model gives them the same score, which rules out most others at little cost.
-        order = _ordered(self.owners, self.lm_scores[0])
-        is_new = run_starts(self.lm_scores[0][order]) | run_starts(self.owners)
+        # A model of words gives them the same score, which rules out most others at little cost.
+        alike = self.tokens[0] if self.are_transformers[0] else self.lm_scores[0]
+        order = _ordered(self.owners, alike)
+        is_new = run_starts(alike[order]) | run_starts(self.owners)
         tied = np.sort(order[~(is_new & np.roll(is_new, -1))])
         groups = self.runs.only(tied).spoken_words().first_equal(self.owners[tied])
         is_shared = np.bincount(groups)[groups] > 1

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lmapps.apps.rerank.encoding.matching import Matcher
+from lmapps.apps.rerank.encoding.matching import matcher_for
 from lmapps.apps.rerank.encoding.runs import Memory
 from lmapps.apps.rerank.errors import Errors
 from lmapps.apps.rerank.evidence import Evidence, total_of
@@ -18,6 +18,7 @@ from lmapps.apps.rerank.weights import Weights
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
 from lmapps.lm.scorer import Scorer
+from lmapps.lm.transformer.model import Transformer
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
@@ -123,10 +124,12 @@ class Reranker:
         self.models = [
             load(each) if isinstance(each, str | os.PathLike) else each for each in several
         ]
-        self._matchers, self._memory = list(map(Matcher, self.models)), Memory()
+        self._matchers, self._memory = list(map(matcher_for, self.models)), Memory()
         if isinstance(weights, str | os.PathLike):
             weights = Weights.load(weights)
-        self.weights = weights or Weights.default(len(self.models))
+        self.weights = weights or Weights.default(
+            [isinstance(each, Transformer) for each in self.models]
+        )
         if not len(self.weights.lm) == len(self.weights.unknown_penalty) == len(self.models):
             raise InputError(
                 f"the weights are for {len(self.weights.lm)} model(s), not {len(self.models)};"

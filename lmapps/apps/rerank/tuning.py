@@ -51,7 +51,7 @@ class _Problem:
         dense -= dense[evidence.edges[evidence.owners]]
         self.scales = np.maximum(dense.std(axis=0), 1e-9)
         self.dense = dense / self.scales
-        default = Weights.default(self.models)
+        default = Weights.default(evidence.are_transformers)
         start = np.array(
             [1, default.rank_penalty, default.word_bonus, *default.lm, *default.unknown_penalty]
         )
@@ -98,7 +98,7 @@ class _Problem:
         dense, ngrams = np.split(coefficients, [len(self.start)])
         dense = np.where(self.dense.any(axis=0), dense / self.scales, np.nan)
         unit = 1.0 if np.isnan(dense[0]) else dense[0]
-        default = Weights.default(self.models)
+        default = Weights.default(self.evidence.are_transformers)
         unlearned = [1, default.rank_penalty, 0, *[0] * self.models, *default.unknown_penalty]
         _, rank, bonus, *rest = np.where(np.isnan(dense), unlearned, dense / unit).round(5).tolist()
         learned = {

@@ -1,5 +1,6 @@
 """How much each kind of evidence counts, and the file that keeps it."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
@@ -7,6 +8,8 @@ import msgspec
 from lmapps.text.weights_file import SavedWeights
 
 LM_WEIGHT, UNKNOWN_PENALTY = 0.3, 2.5
+TRANSFORMER_WEIGHT = 0.4
+BESIDE_A_TRANSFORMER = 0.3  # the share of their weight that models of words then keep
 Weight = Annotated[float, msgspec.Meta(ge=-1e100, le=1e100)]  # so that totals stay finite
 
 
@@ -32,10 +35,17 @@ class Weights(SavedWeights, frozen=True):
     """At 1, hypotheses that differ only in case and punctuation pool their probability."""
 
     @classmethod
-    def default(cls, models: int) -> "Weights":
+    def default(cls, are_transformers: Sequence[bool]) -> "Weights":
+        """Models of a kind share that kind's weight."""
+        transformers = sum(are_transformers)
+        share = BESIDE_A_TRANSFORMER if transformers else 1.0
+        share /= max(len(are_transformers) - transformers, 1)
         return cls(
-            (LM_WEIGHT / models,) * models,
-            (UNKNOWN_PENALTY / models,) * models,
+            tuple(
+                TRANSFORMER_WEIGHT / transformers if each else LM_WEIGHT * share
+                for each in are_transformers
+            ),
+            tuple(0.0 if each else UNKNOWN_PENALTY * share for each in are_transformers),
             cut_off_penalty=1.0,
             variants=1.0,
         )

@@ -8,15 +8,20 @@ from itertools import compress, count
 import numpy as np
 import regex
 
+from lmapps.apps.rerank.encoding.casing import in_ordinary_case
 from lmapps.apps.rerank.encoding.contractions import Contractions
+from lmapps.apps.rerank.encoding.repeats import stream_log_probs
 from lmapps.apps.rerank.encoding.runs import Rows, Runs
 from lmapps.lm.scorer import Scorer
-from lmapps.support.arrays import Ints, offsets, ranges
+from lmapps.lm.transformer.model import Transformer
+from lmapps.support.arrays import Floats, Ints, offsets, ranges
 from lmapps.text.fields import split_fields
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary, mark_sentences
 from lmapps.text.word_index import MISSING
 
+# No word scores below this, in log10. Many ARPA files give <unk> -99, which would drown the rest.
+LOWEST_LOG_PROB = -12.0
 _PARTS = regex.compile(r"<[^<>]+>|\w+(?:'\w+)*|[^\w\s]")
 _WORD = regex.compile(r"\w")
 _NEEDS_NO_HELP = Tokenizer("words", "lower")
@@ -47,6 +52,12 @@ class Matcher:
                 changed[at] = changed.get(at, texts[at]).lower()
         runs = runs.replaced(changed) if changed else runs
         return runs.converted(self._ids_of_runs, [START], [END] * self.model.sentence_markers)
+
+    def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
+        """Return each text's log10 probability, given what `encode_lists` made of them."""
+        log_probs = np.maximum(stream_log_probs(self.model, stream.values), LOWEST_LOG_PROB)
+        sums: Floats = np.add.reduceat(log_probs, stream.edges[:-1], dtype=float)
+        return sums
 
     def encode(self, texts: Sequence[str]) -> Ints:
         """Return the texts as the model's stream of ids."""
@@ -86,6 +97,29 @@ class Matcher:
     def _in_any_case(self, word: str) -> int:
         ids = self.model.vocabulary.ids([word, word.lower(), word.capitalize(), word.upper()])
         return next((each for each in ids.tolist() if each != MISSING), MISSING)
+
+
+class TransformerMatcher:
+    """A transformer reads the texts themselves, and lacks no word."""
+
+    def __init__(self, model: Transformer) -> None:
+        self.model = model
+
+    def encode_lists(self, texts: Sequence[str], runs: Runs, owners: Ints) -> Rows:
+        """Return ids of words, as a `Matcher` does, for what is measured in words."""
+        return runs.converted(runs.memory.word_ids, [START], [END])
+
+    def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
+        written = (in_ordinary_case(" ".join(text.split())) for text in texts)
+        scores = self.model.token_scores(written, with_ends=False, is_rough=True)
+        return np.fromiter(map(np.sum, scores), float)
+
+
+AnyMatcher = Matcher | TransformerMatcher
+
+
+def matcher_for(model: Scorer | Transformer) -> AnyMatcher:
+    return TransformerMatcher(model) if isinstance(model, Transformer) else Matcher(model)
 
 
 def _sentences(stream: Ints) -> Rows:

@@ -8,7 +8,7 @@ from itertools import compress, count
 import numpy as np
 import regex
 
-from lmapps.apps.rerank.encoding.casing import in_ordinary_case
+from lmapps.apps.rerank.encoding.casing import as_prose
 from lmapps.apps.rerank.encoding.contractions import Contractions
 from lmapps.apps.rerank.encoding.repeats import stream_log_probs
 from lmapps.apps.rerank.encoding.runs import Rows, Runs
@@ -110,8 +110,7 @@ class TransformerMatcher:
         return runs.converted(runs.memory.word_ids, [START], [END])
 
     def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
-        written = (in_ordinary_case(" ".join(text.split())) for text in texts)
-        scores = self.model.token_scores(written, with_ends=False, is_rough=True)
+        scores = self.model.token_scores(map(as_prose, texts), with_ends=False, is_rough=True)
         return np.fromiter(map(np.sum, scores), float)
 
 

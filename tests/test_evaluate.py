@@ -254,3 +254,15 @@ def test_one_clean_file_is_enough(run, tmp_path):
     )
     outcome = run("corpus.train = 'book.txt'\nmodels.order = 2")
     assert outcome.status == 0 and "spelling (generated errors)" in outcome.out
+
+
+def test_bits_a_byte_do_not_reward_a_small_vocabulary_or_rank_stems(tmp_path):
+    (config := tmp_path / "e.toml").write_text(
+        f"corpus.train = {json.dumps(str(EXAMPLE.with_name('dev.txt.gz')))}\n"
+        "other_tasks = false\n"
+        "[[models]]\norder = 2\nmin_count = [1, 100]\n[[models]]\nnormalize = 'stem'"
+    )
+    whole, small, stems = evaluate(config).models
+    assert small.perplexity.value < whole.perplexity.value
+    assert small.bits_a_byte.value > whole.bits_a_byte.value
+    assert stems.bits_a_byte is None

@@ -19,6 +19,7 @@ from lmapps.text.records import TEXT_FIELD
 from lmapps.text.sources import Text, documents, in_field
 from lmapps.text.vocabulary import END, SPECIAL_WORDS
 
+LONGEST_TEXT = 1 << 23  # characters, each of which takes the tokenizer about 100 bytes
 _TEXTS_AT_A_TIME = 2048
 _SURROGATES = re.compile("[\ud800-\udfff]")  # the tokenizer refuses them
 
@@ -75,10 +76,14 @@ class Transformer:
         return np.fromiter(map(np.sum, self.token_scores(texts, with_ends=False)), float)
 
     def score_words(self, sentence: str) -> list[tuple[str, float]]:
-        """Return each token of a text, as the model spells it, and its end, with its score."""
-        tokens = self._tokenizer.convert_ids_to_tokens(self._ids([sentence])[0])
-        scores = next(self.token_scores([sentence])).tolist()
-        return list(zip([*tokens, SPECIAL_WORDS[END]], scores, strict=True))
+        """Return each run of a text between spaces, and its end, with the score of its tokens."""
+        words = list(re.finditer(r"\S+", sentence))
+        [spans] = self._encoded([sentence], return_offsets_mapping=True)["offset_mapping"]
+        # A space goes with the word after it, and what follows the last word with the end.
+        owners = np.searchsorted([word.end() for word in words], [end for _, end in spans])
+        scores = np.bincount([*owners, len(words)], next(self.token_scores([sentence])))
+        names = [*(word[0] for word in words), SPECIAL_WORDS[END]]
+        return list(zip(names, scores.tolist(), strict=True))
 
     def token_scores(
         self, texts: Iterable[str], with_ends: bool = True, is_rough: bool = False
@@ -117,12 +122,22 @@ class Transformer:
             before = ids[-overlap_of(self._network.window) :]
 
     def _ids(self, texts: Sequence[str]) -> list[Ids]:
-        # A text that spells a special token, such as the end's, stays text.
-        encoded = self._tokenizer(
+        return list(self._encoded(texts)["input_ids"])
+
+    def _encoded(self, texts: Sequence[str], **options: bool) -> Any:
+        for text in texts:
+            if not isinstance(text, str):
+                raise InputError(f"expected texts, but one is a {type(text).__name__}")
+            if len(text) > LONGEST_TEXT:
+                raise InputError(
+                    f"a transformer takes lines and records of up to {LONGEST_TEXT:,} characters;"
+                    " split this one"
+                )
+        return self._tokenizer(
             [_SURROGATES.sub("\ufffd", text) for text in texts],
             add_special_tokens=False,
-            split_special_tokens=True,
+            split_special_tokens=True,  # a text that spells one, such as the end's, stays text
             return_attention_mask=False,
             verbose=False,
+            **options,
         )
-        return list(encoded["input_ids"])

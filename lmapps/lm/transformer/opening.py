@@ -85,6 +85,8 @@ def opened(folder: Path) -> tuple[Any, Any, bool]:
         raise InputError(f"its weights lack {min(missing)}; name a whole causal language model")
     if not len(tokenizer.all_special_ids) < len(tokenizer) <= _embeddings(network):
         raise InputError("its tokenizer is missing, or is another model's")
+    if not tokenizer.is_fast:  # the others cannot say where each token came from
+        raise InputError("its tokenizer is of an old kind; name a model with a tokenizer.json")
     return network, tokenizer, is_bfloat16
 
 
@@ -123,7 +125,7 @@ def _check_weights(folder: Path) -> None:
     )
     if not (is_safe and any(folder.glob(_WEIGHTS))):
         raise InputError(
-            "its weights are not safetensors, and lmapps never loads pickled ones; convert them"
+            "it has no weights in safetensors, and lmapps never loads pickled ones; convert them"
         )
 
 

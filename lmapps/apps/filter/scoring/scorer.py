@@ -1,5 +1,6 @@
 """The perplexity of whole documents."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -56,7 +57,7 @@ class DocumentScorer:
     def __init__(self, model: Scorer | PathLike = ENGLISH, measure: str = "charged") -> None:
         if measure not in MEASURES:
             raise InputError(f"no measure is called {measure!r}; choose {', '.join(MEASURES)}")
-        self.model: Scorer = model if isinstance(model, Scorer) else load(model)
+        self.model: Scorer = load(model) if isinstance(model, str | os.PathLike) else model
         self.measure = measure
         if measure == "ccnet" and (
             isinstance(self.model, Transformer) or not self.model.tokenizer.pieces

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from lmapps.apps.rerank.encoding.casing import as_prose
 from lmapps.lm.transformer import model as model_module
 from lmapps.lm.transformer.network import SHARING_KINDS
 from lmapps.lm.transformer.packing import batches_of, rows_of
+from lmapps.support.threads import parallel_map
 from lmapps.text import files
 from tests.transformers_made import END, SIZES, make_transformer
 
@@ -165,6 +167,23 @@ def test_evaluate_ranks_every_kind_of_model_in_bits_a_byte(cli):
     assert ngram["bits_a_byte"]["value"] < tiny["bits_a_byte"]["value"]
     assert "only whole texts" in tiny["skipped"]["spelling"]
     assert "Bits a byte, all vocabularies" in report.as_html()
+
+
+def test_an_interruption_does_not_wait_for_the_threads_to_finish(model):
+    begun, finished = threading.Event(), []
+
+    def score(texts):
+        begun.set()
+        finished.append(model.score_batch(texts))
+
+    def blocks():
+        yield from [[f"{number} " * 50 for number in range(2000)]] * 2
+        begun.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(parallel_map(score, blocks()))
+    assert not finished
 
 
 def test_it_can_be_pickled(model):

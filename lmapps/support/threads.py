@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import chain, islice
@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 # Beyond this the GIL is the limit, and each thread's working set only costs memory.
 MAX_THREADS = 8
+
+_worker = threading.local()
 
 
 def thread_count() -> int:
@@ -33,7 +35,10 @@ def parallel_map(
         return
     threads = min(threads, thread_count())
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(
+        threads, initializer=lambda: vars(_worker).update(abandoned=abandoned)
+    )
     try:
         for item in chain(head, items):
             pending.append(pool.submit(function, item))
@@ -42,7 +47,14 @@ def parallel_map(
         while pending:
             yield pending.popleft().result()
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """Long work calls this now and then, so that an interrupted `parallel_map` need not wait."""
+    if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
+        raise CancelledError
 
 
 def parallel_each(

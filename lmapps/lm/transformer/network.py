@@ -10,6 +10,7 @@ from lmapps.lm.transformer.opening import library, not_causal
 from lmapps.lm.transformer.packing import Ids, Row, batches_of, rows_of
 from lmapps.support.arrays import Floats
 from lmapps.support.progress import track
+from lmapps.support.threads import stop_if_abandoned
 
 LONGEST_WINDOW = 2048  # tokens; each has a logit for every token of the vocabulary
 LONGEST_SHARED_ROW = 512
@@ -75,6 +76,7 @@ class Network:
         # The network uses every core, so a second thread would add nothing but memory.
         with self._lock, self._torch.no_grad(), rough:
             for batch in track(batches, "transformer", len(batches), unit="batch"):
+                stop_if_abandoned()
                 for row, logits in zip(batch, self._logits(batch), strict=True):
                     found |= self._picked(row, logits, windows)
         return [found[number] for number in range(len(windows))]

@@ -3,6 +3,7 @@
 Anything that is fitted sees the first half of a set, and every figure is for the second half.
 """
 
+import random
 import sys
 from pathlib import Path
 
@@ -24,8 +25,10 @@ def show(name: str, how: str, before: float, after: float, interval: str = "") -
     row(name, how, f"{before:.2f}", f"{after:.2f}", f"{100 * (1 - after / before):.1f}%{interval}")
 
 
-def show_lists(name: str, how: str, reranker: Reranker, lists: list[NBest]) -> None:
-    report = Report.of([ranking.error_table() for ranking in reranker.rankings(lists)])
+def show_lists(
+    name: str, how: str, reranker: Reranker, lists: list[NBest], vote: bool = False
+) -> None:
+    report = Report.of([ranking.error_table() for ranking in reranker.rankings(lists, vote)])
     show(
         name,
         how,
@@ -41,11 +44,17 @@ def speech(folder: Path) -> None:
         development, test = halves(lists, [each.id.partition("-")[0] for each in lists])
         reranker = Reranker()
         show_lists(name, "defaults", reranker, test)
-        if name == "dstc2":
-            in_domain = NgramModel.train(folder / "dstc2.train.txt", tokenizer="whitespace")
-            reranker = Reranker([in_domain, "english"])
-        reranker.tune(development)
-        show_lists(name, "tuned" + " with its own model too" * (name == "dstc2"), reranker, test)
+        show_lists(name, "defaults, shuffled", reranker, random.Random(0).sample(test, len(test)))
+        show_lists(name, "defaults, `--vote`", reranker, test, vote=True)
+        if name != "dstc2":
+            reranker.tune(development)
+            show_lists(name, "tuned", reranker, test)
+            continue
+        said = folder / "dstc2.train.txt"
+        reranker = Reranker([NgramModel.train(said, tokenizer="whitespace"), "english"])
+        for how, phrases in (("", None), (", and `--phrases`", said.read_text().splitlines())):
+            reranker.tune(development, phrases)
+            show_lists(name, f"tuned with its own model too{how}", reranker, test)
 
 
 def main(folder: Path) -> None:

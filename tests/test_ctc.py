@@ -286,7 +286,13 @@ def test_rerank_reads_the_lists(cli, decode):
     assert record["id"] == "u1" and len(record["hypotheses"]) > 1
     first = record["hypotheses"][0]["words"][1]
     assert first == {"word": "ATE", "start": 4, "end": 9, "score": pytest.approx(0, abs=1e-3)}
-    assert cli("rerank", "-", stdin=lists).out == SAID + "\n"
+    result = cli("rerank", "-", stdin=lists)
+    assert result.out == SAID + "\n"
+    assert "the scores already include english" in result.err
+    for each in json.loads(cli("rerank", "-", "--format", "json", stdin=lists).out)["hypotheses"]:
+        assert each["total"] == pytest.approx(each["score"])
+    bare = decode("u1.npy", "--format", "json", "--model", "none").out
+    assert cli("rerank", "-", stdin=bare) == (0, f"{SAID}\n".encode(), "")
 
 
 def test_tuning_learns_to_trust_the_sound(decode):

@@ -61,6 +61,11 @@ class NgramModel(StoredModel):
         sizes = f"{len(self.vocabulary):,} words, {len(self.table.trie):,} n-grams"
         return f"<NgramModel: order {self.order}, {self.smoothing}, {self.tokenizer}, {sizes}>"
 
+    @property
+    def outline(self) -> str:
+        """The same for models of one text and order, in any file format and with any smoothing."""
+        return f"order {self.order}, {len(self.vocabulary)} words, {len(self.table.trie)} n-grams"
+
     @classmethod
     def train(
         cls, corpus: Text, order: int = 3, smoothing: str = "kneser-ney", **options: Any

@@ -100,11 +100,15 @@ def _show(decoder: CtcDecoder, found: list[Utterance], output_format: str, nbest
         transcripts = stream.transcripts(nbest) if output_format == "json" else []
         return transcripts[0].text if transcripts else stream.text, transcripts
 
+    # This keeps `rerank` from counting the model a second time.
+    scored_by = (
+        {"scored_by": decoder.model.outline} if decoder.model and decoder.weights.alpha else {}
+    )
     texts = []
     for utterance, (text, transcripts) in zip(found, parallel_map(read, found), strict=True):
         texts.append(text)
         if transcripts:
-            console.show_json(_record(utterance, transcripts))
+            console.show_json(_record(utterance, transcripts) | scored_by)
         else:
             name = " ".join(utterance.id.split())
             console.show(f"{name} {text}".rstrip() if output_format == "kaldi" else text)

@@ -1,6 +1,7 @@
 """The `rerank` command."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import click
@@ -31,8 +32,12 @@ from lmapps.text.layout import MAX_LENGTH, read_lines
 @click.option("--weights", metavar="FILE", help="Weights that --tune wrote.")
 @click.option("--input-format", type=click.Choice([*FORMATS, HOCR]), help="[default: recognised]")
 @console.formats_option("kaldi", help="kaldi puts the id first; json shows every score.")
+@click.option("--vote", is_flag=True, help="Vote on each word, which may give a new text.")
 @click.option("--tune", is_flag=True, help="Fit the weights to the references, and write them.")
 @click.option("-o", "--output", metavar="FILE", help="Where --tune writes.")
+@click.option(
+    "--phrases", metavar="FILE", type=TextFile, help="For --tune: usual utterances to propose."
+)
 @click.option("--references", metavar="FILE", type=TextFile, help="The true texts.")
 @click.option(
     "--acoustic-scale", default=ReadOptions.acoustic_scale, show_default=True, help="For Kaldi."
@@ -45,8 +50,10 @@ def rerank(
     weights: str | None,
     input_format: str | None,
     output_format: str,
+    vote: bool,
     tune: bool,
     output: str | None,
+    phrases: TextFile | None,
     references: TextFile | None,
     tokenizer: str | None,
     **reading: Any,
@@ -59,11 +66,13 @@ def rerank(
         raise click.UsageError(
             "--tune needs -o FILE, which is only for it, and takes no --weights."
         )
+    if (phrases and not tune) or (vote and tune):
+        raise click.UsageError("--phrases is only for --tune, and --vote is not for it.")
     input_format = input_format or format_of(nbest)
-    if input_format == HOCR and (tune or weights):
-        raise click.UsageError("--tune and --weights are for n-best lists, not hOCR.")
+    if input_format == HOCR and (tune or weights or vote):
+        raise click.UsageError("--tune, --weights and --vote are for n-best lists, not hOCR.")
     if output:
-        console.check_output(output, filter(None, (nbest, references)))
+        console.check_output(output, filter(None, (nbest, references, phrases)))
     reranker = Reranker([load(path, tokenizer) for path in models], weights)
     if input_format == HOCR:
         _show_page(reranker, nbest, references, output_format)
@@ -73,20 +82,26 @@ def rerank(
     )
     lists = with_references(lists, references, console.tell) if references else lists
     if not output:
-        _show_lists(reranker.rankings(lists), models, output_format)
+        _show_lists(reranker.rankings(lists, vote), models, output_format)
         return
-    tuning = reranker.tune(lists)
+    untuned = reranker.weights
+    tuning = reranker.tune(lists, phrases.lines() if phrases else None)
     tuning.weights.save(output)
     if output_format == "json":
         console.show_json({name: each._asdict() for name, each in tuning.report._asdict().items()})
     console.tell(f"cross-validated {tuning.report}")
     is_useless = not any(tuning.weights.lm)
     note = ": the language model does not help, so its weight is 0" if is_useless else ""
+    if tuning.weights == untuned:
+        note = ": the defaults, since no other weights were clearly better"
+    elif phrases and not tuning.weights.phrases:
+        note += "; the phrases do not help, so none will be proposed"
     console.tell(f"wrote {output}{note}")
 
 
 def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_format: str) -> None:
     tables, unknown, tokens = [], np.zeros(len(models)), np.zeros(len(models))
+    is_counted = np.zeros(len(models), np.bool_)
     for ranking in rankings:
         evidence = ranking.evidence
         if output_format == "json":
@@ -96,11 +111,14 @@ def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_forma
             _show_texts([each.id for each in evidence.lists], ranking.best_texts(), output_format)
         unknown += evidence.unknown.sum(axis=1)
         tokens += evidence.tokens.sum(axis=1)
+        is_counted |= evidence.is_counted.any(axis=1) & (ranking.weights.recount == 0)
         if any(each.reference is not None for each in evidence.lists):
             tables.append(ranking.error_table())
     for model, share in zip(models, unknown / np.maximum(tokens, 1), strict=True):
         if share > 0.5:
             console.tell(f"{share:.0%} of the words are unknown to {model}; is it the right model?")
+    for model in compress(models, is_counted):
+        console.tell(f"the scores already include {model}, so it is not counted again")
     if tables:
         console.tell(str(Report.of(tables)))
 

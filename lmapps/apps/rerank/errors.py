@@ -20,8 +20,8 @@ class Errors:
         said = [each.reference for each in evidence.lists]
         self.has_reference = np.array([text is not None for text in said], np.bool_)
         references = Runs.of([text or "" for text in said], evidence.runs.memory).spoken_words()
-        self.lengths, words = references.sizes, references.split()
-        paired = [words[owner] for owner in evidence.owners.tolist()]
+        self.lengths, self._references = references.sizes, references.split()
+        paired = [self._references[owner] for owner in evidence.owners.tolist()]
         is_counted = self.has_reference[evidence.owners]
         self.by_hypothesis = word_errors(paired, evidence.words) * is_counted
 
@@ -30,6 +30,11 @@ class Errors:
         errors, is_full = self.lengths.copy(), self.evidence.sizes > 0
         errors[is_full] = self.by_hypothesis[self.evidence.best(1.0 * totals)[is_full]]
         return errors
+
+    def of_texts(self, texts: Sequence[str]) -> Ints:
+        """Return the errors of any text for each list."""
+        words = Runs.of(texts, self.evidence.runs.memory).spoken_words().split()
+        return word_errors(self._references, words)
 
     def table(self, after: Ints) -> Ints:
         """Return, for each reference, its length and the errors before, after and at best."""

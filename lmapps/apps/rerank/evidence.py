@@ -1,18 +1,16 @@
-"""Measure a batch of hypotheses, and weigh the measurements into totals."""
+"""Measure a batch of hypotheses."""
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from itertools import chain, repeat
+from itertools import chain
 from operator import iadd
 
 import numpy as np
 
 from lmapps.apps.rerank.encoding.matching import AnyMatcher, TransformerMatcher
-from lmapps.apps.rerank.encoding.ngrams import ngrams_of
 from lmapps.apps.rerank.encoding.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.lists import NBest
-from lmapps.apps.rerank.weights import Weights
-from lmapps.metrics.word_errors import word_errors
+from lmapps.metrics.word_errors import Words, spoken_words, word_errors
 from lmapps.support.arrays import (
     Flags,
     Floats,
@@ -29,7 +27,7 @@ from lmapps.text.vocabulary import END, UNKNOWN
 RIVALS = 20  # how many hypotheses, by total, the risk is taken over
 # Hearing the same sounds as other words seldom shortens a text by more characters than this.
 MOST_CHARACTERS_LOST = 10
-_TIE_BREAK = 1e-9  # so that rounding cannot put a cut-off hypothesis ahead
+RANK_DECAY = 1.5  # in a disagreement, the hypothesis of rank r counts r to the minus this
 
 
 class Evidence:
@@ -46,20 +44,25 @@ class Evidence:
         scores = [each.scores or [0.0] * len(each.texts) for each in lists]
         self.scores = np.fromiter(chain.from_iterable(scores), float, len(self.texts))
         self.is_unscored = np.array([each.scores is None for each in lists], np.bool_)[self.owners]
-        self.log_ranks = np.log2(1 + rank_in_runs(self.owners)) * self.is_unscored
+        self._listed = self.sizes - np.array([each.proposed for each in lists], np.int64)
+        places, listed = rank_in_runs(self.owners), self._listed[self.owners]
+        self.is_proposed: Flags = places >= listed
+        self.log_ranks = np.log2(1 + np.minimum(places, listed)) * self.is_unscored
+        self.cache_gains: Floats = np.zeros(len(self.texts))
+        """Whoever knows the neighbouring lists fills these in."""
 
         self.runs = Runs.of(self.texts, memory)
         self._matchers = matchers
         self.are_transformers = [isinstance(each, TransformerMatcher) for each in matchers]
-        self._streams = [each.encode_lists(self.texts, self.runs, self.owners) for each in matchers]
+        self.streams = [each.encode_lists(self.texts, self.runs, self.owners) for each in matchers]
         self._log_probs: list[Floats] = []
-        counts = np.array([_counts(*stream) for stream in self._streams])
+        counts = np.array([_counts(*stream) for stream in self.streams])
         self.tokens, self.unknown = counts[:, 0], counts[:, 1]
 
     def scored(self) -> "Evidence":
         """Run the models. This is the one step that other threads can run beside."""
         if not self._log_probs:
-            pairs = zip(self._matchers, self._streams, strict=True)
+            pairs = zip(self._matchers, self.streams, strict=True)
             self._log_probs = [matcher.scores(self.texts, stream) for matcher, stream in pairs]
         return self
 
@@ -68,6 +71,27 @@ class Evidence:
         """Like `unknown` and `tokens`, this has a row for each model."""
         lm_scores: Floats = np.array(self.scored()._log_probs) * np.log(10)
         return lm_scores
+
+    @cached_property
+    def rarities(self) -> Floats:
+        pairs = zip(self._matchers, self.streams, strict=True)
+        return np.array([matcher.rarities(stream) for matcher, stream in pairs])
+
+    @cached_property
+    def is_counted(self) -> Flags:
+        """For each model, whether the recogniser's score of each hypothesis already includes it."""
+        outlines = [each.scored_by for each in self.lists]
+        is_counted = np.zeros((len(self._matchers), len(self.texts)), np.bool_)
+        for outline in filter(None, set(outlines)):
+            models = [matcher.is_outlined_by(outline) for matcher in self._matchers]
+            is_counted |= np.outer(
+                models, np.array([outline == each for each in outlines])[self.owners]
+            )
+        return is_counted
+
+    @cached_property
+    def characters(self) -> Ints:
+        return np.fromiter(map(len, self.texts), np.int64, len(self.texts))
 
     @cached_property
     def words(self) -> list[Sequence[int]]:
@@ -83,11 +107,10 @@ class Evidence:
     def is_cut_off(self) -> Flags:
         """Whether a hypothesis leaves out speech that its leader has, rather than rewording it."""
         words, leaders = self.tokens[0].astype(np.int64), self.leaders
-        characters = np.fromiter(map(len, self.texts), np.int64, len(self.texts))
         is_cut_off: Flags = (words < words[leaders]) & (
             (2 * words <= words[leaders])
-            | (characters[leaders] - characters > MOST_CHARACTERS_LOST)
-            | _begins_its_leader(*self._streams[0], words, leaders)
+            | (self.characters[leaders] - self.characters > MOST_CHARACTERS_LOST)
+            | _begins_its_leader(*self.streams[0], words, leaders)
         )
         return is_cut_off
 
@@ -120,31 +143,6 @@ class Evidence:
         is_shared = np.bincount(groups)[groups] > 1
         return tied[is_shared], groups[is_shared]
 
-    def parts(self, weights: Weights) -> dict[str, Floats]:
-        """Return the terms whose sum is each hypothesis's total."""
-        parts = {
-            "recogniser": self.scores - weights.rank_penalty * self.log_ranks,
-            "lm": _weighted(weights.lm, self.lm_scores),
-            "words": self.tokens[0]
-            * np.where(self.is_unscored, weights.unscored_word_bonus, weights.word_bonus),
-            "unknown": 0 - _weighted(weights.unknown_penalty, self.unknown),
-        }
-        if weights.variants:
-            parts["variants"] = weights.variants * self.pooled_gains(parts["recogniser"])
-        if weights.cut_off_penalty:
-            # Every word costs probability, so a model would reward a text for what it leaves out.
-            opinions = total_of(parts) - parts["recogniser"]
-            gains = np.maximum(opinions - opinions[self.leaders] + _TIE_BREAK, 0)
-            parts["cut_off"] = 0 - weights.cut_off_penalty * gains * self.is_cut_off
-        if weights.ngrams:
-            names, (numbers, edges) = ngrams_of(self.runs)
-            by_number = np.fromiter(map(weights.ngrams.get, names, repeat(0.0)), float)
-            rows = np.repeat(np.arange(len(self.texts)), np.diff(edges))
-            parts["ngrams"] = 1.0 * np.bincount(rows, by_number[numbers], len(self.texts))
-        if weights.risk:
-            parts["risk"] = -weights.risk * self.risks(weights.sharpness * total_of(parts))
-        return parts
-
     def ranking(self, totals: Floats) -> Ints:
         """Order the hypotheses by list, and then best first. Ties keep the recogniser's order."""
         return _ordered(self.owners, -totals)
@@ -155,10 +153,14 @@ class Evidence:
 
     def posteriors(self, log_odds: Floats) -> Floats:
         """Turn scores into probabilities that sum to 1 in each list."""
-        best = np.full(len(self.lists), -np.inf)
-        np.maximum.at(best, self.owners, log_odds)
+        return self.normalised(log_odds)[1]
+
+    def normalised(self, log_odds: Floats) -> tuple[Floats, Floats]:
+        """Return the log of each list's summed odds, and the posteriors."""
+        best = np.append(log_odds, 0)[self.best(log_odds)]  # an empty list takes the 0
         odds: Floats = np.exp(log_odds - best[self.owners])
-        return odds / np.bincount(self.owners, odds)[self.owners]
+        sums = np.bincount(self.owners, odds, len(self.lists)).clip(1)
+        return best + np.log(sums), odds / sums[self.owners]
 
     def risks(self, log_odds: Floats) -> Floats:
         """Return the word errors to expect of each hypothesis, if the likely ones may be right."""
@@ -174,11 +176,32 @@ class Evidence:
         return self._distances(np.arange(len(self.texts)))
 
     def _distances(self, ranking: Ints) -> tuple[Ints, Ints, Ints]:
-        counts = np.minimum(self.sizes, RIVALS)[self.owners]
+        mine, rivals = self._pairs(ranking, self.sizes)
+        return mine, rivals, _errors_between(self.words, mine, rivals)
+
+    def _pairs(self, ranking: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+        """Pair each hypothesis with the best of the first `sizes` in its list."""
+        counts = np.minimum(sizes, RIVALS)[self.owners]
         mine = np.repeat(np.arange(len(self.texts)), counts)
-        rivals = ranking[ranges(self.edges[self.owners], counts)]
-        words = self.words
-        return mine, rivals, word_errors([words[at] for at in rivals], [words[at] for at in mine])
+        return mine, ranking[ranges(self.edges[self.owners], counts)]
+
+    @cached_property
+    def disagreements(self) -> Floats:
+        """The mean distance from the recogniser's hypotheses: a row in words and one in letters."""
+        mine, rivals = self._pairs(self.ranking(self.scores), self._listed)
+        shares = (1.0 + rank_in_runs(mine)) ** -RANK_DECAY
+        shares /= np.bincount(mine, shares)[mine]
+        letters = list(map(" ".join, spoken_words(self.texts)))
+        return np.array(
+            [
+                np.bincount(mine, shares * _errors_between(texts, mine, rivals), len(self.texts))
+                for texts in (self.words, letters)
+            ]
+        )
+
+
+def _errors_between(texts: Sequence[Words], mine: Ints, rivals: Ints) -> Ints:
+    return word_errors(*([texts[at] for at in side.tolist()] for side in (rivals, mine)))
 
 
 def _ordered(groups: Ints, values: Floats) -> Ints:
@@ -221,13 +244,3 @@ def _begins_its_leader(ids: Ints, edges: Ints, words: Ints, leaders: Ints) -> Fl
                 shared += 1
             begins[row] = shared > words[row]
     return begins
-
-
-def _weighted(weights: Sequence[float], by_model: Floats) -> Floats:
-    total: Floats = np.einsum("m,mh->h", weights, by_model)  # `dot` would wake BLAS's threads
-    return total
-
-
-def total_of(parts: dict[str, Floats]) -> Floats:
-    total: Floats = np.sum(list(parts.values()), axis=0)
-    return total

@@ -22,6 +22,10 @@ class NBest(NamedTuple):
     """Whatever else the input says of the utterance, such as its speaker."""
     hypothesis_fields: Sequence[Fields] = ()
     """The same for each hypothesis, such as its word times."""
+    scored_by: str | None = None
+    """The `outline` of an n-gram model that the scores already include."""
+    proposed: int = 0
+    """How many hypotheses, at the end, are not the recogniser's."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The reranker that users call."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lmapps.apps.rerank.encoding.matching import matcher_for
+from lmapps.apps.rerank.encoding.cache import Cache
+from lmapps.apps.rerank.encoding.matching import Matcher, matcher_for
 from lmapps.apps.rerank.encoding.runs import Memory
 from lmapps.apps.rerank.errors import Errors
-from lmapps.apps.rerank.evidence import Evidence, total_of
+from lmapps.apps.rerank.evidence import Evidence
 from lmapps.apps.rerank.lists import Fields, NBest, batches, checked_list
+from lmapps.apps.rerank.phrases import Proposer, counted_phrases
+from lmapps.apps.rerank.terms import parts_of, total_of
+from lmapps.apps.rerank.voting import voted
 from lmapps.apps.rerank.weights import Weights
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load
@@ -49,10 +54,11 @@ class Hypothesis:
 
 
 class Ranking:
-    """A batch of lists, ranked."""
+    """A batch of lists, ranked. With `vote`, a list's best text is voted on word by word."""
 
-    def __init__(self, evidence: Evidence, weights: Weights) -> None:
-        self.evidence, self.parts = evidence, evidence.parts(weights)
+    def __init__(self, evidence: Evidence, weights: Weights, vote: bool = False) -> None:
+        self.evidence, self.parts = evidence, parts_of(evidence, weights)
+        self.weights, self._vote = weights, vote
         self.totals = total_of(self.parts)
 
     @cached_property
@@ -61,24 +67,38 @@ class Ranking:
 
     def best_texts(self) -> list[str]:
         """Return each list's winner. An empty list has the empty text."""
+        if self._vote:
+            return self._voted_texts
         texts, winners = self.evidence.texts, self.evidence.best(self.totals).tolist()
         return [texts[at] if at >= 0 else "" for at in winners]
+
+    @cached_property
+    def _voted_texts(self) -> list[str]:
+        evidence, order = self.evidence, self._order
+        texts = [evidence.texts[at] for at in order.tolist()]
+        # Votes do their own pooling, and the risk is a vote already.
+        own = self.totals - self.parts.get("variants", 0) - self.parts.get("risk", 0)
+        chances = evidence.posteriors(self.weights.sharpness * own)[order].tolist()
+        return [
+            voted(texts[first:end], chances[first:end]) for first, end in pairwise(evidence.edges)
+        ]
 
     def error_table(self) -> Ints:
         """Return what a `Report` needs to know of the lists that have references."""
         errors = Errors(self.evidence)
-        return errors.table(errors.of_best(self.totals))
+        after = errors.of_texts(self._voted_texts) if self._vote else errors.of_best(self.totals)
+        return errors.table(after)
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Yield each list as it is shown in JSON, with the other fields that the input gave it."""
         evidence = self.evidence
         places = (self._order - evidence.edges[evidence.owners]).tolist()
         rows = self._rows()
-        for given, (first, end) in zip(evidence.lists, pairwise(evidence.edges), strict=True):
+        lists = zip(evidence.lists, self.best_texts(), pairwise(evidence.edges), strict=True)
+        for given, best, (first, end) in lists:
             shown = rows[first:end]
             if any(details := given.hypothesis_fields):
                 shown = [_beside(rows[at], details[places[at]]) for at in range(first, end)]
-            best = shown[0]["text"] if shown else ""
             yield _beside({"id": given.id, "best": best, "hypotheses": shown}, given.fields or {})
 
     def hypotheses(self) -> Iterator[list[Hypothesis]]:
@@ -125,14 +145,22 @@ class Reranker:
             load(each) if isinstance(each, str | os.PathLike) else each for each in several
         ]
         self._matchers, self._memory = list(map(matcher_for, self.models)), Memory()
+        self._proposer: Proposer | None = None
         if isinstance(weights, str | os.PathLike):
             weights = Weights.load(weights)
-        self.weights = weights or Weights.default(
-            [isinstance(each, Transformer) for each in self.models]
+        self._default = Weights.default(
+            [
+                None if isinstance(each, Transformer) else len(each.vocabulary)
+                for each in self.models
+            ]
         )
-        if not len(self.weights.lm) == len(self.weights.unknown_penalty) == len(self.models):
+        self.weights = weights or self._default
+        lm = self.weights.lm
+        if {*map(len, (lm, self.weights.unknown_penalty, self.weights.rarity or lm))} != {
+            len(self.models)
+        }:
             raise InputError(
-                f"the weights are for {len(self.weights.lm)} model(s), not {len(self.models)};"
+                f"the weights are for {len(lm)} model(s), not {len(self.models)};"
                 " name those that were tuned"
             )
 
@@ -143,22 +171,69 @@ class Reranker:
         """Return one list's hypotheses, best first."""
         return next(next(self.rankings([_as_list(hypotheses)])).hypotheses())
 
-    def rankings(self, lists: Iterable[NBest]) -> Iterator[Ranking]:
-        """Rank any number of lists, a batch at a time."""
-        gathered = map(self._evidence, batches(lists))
-        scored = parallel_map(Evidence.scored, gathered, threads=1)
-        return (Ranking(each, self.weights) for each in scored)
+    def vote(self, hypotheses: Hypotheses) -> str:
+        """Return the text that wins a vote on each word. It may be none of the hypotheses."""
+        return next(self.rankings([_as_list(hypotheses)], vote=True)).best_texts()[0]
+
+    def rankings(self, lists: Iterable[NBest], vote: bool = False) -> Iterator[Ranking]:
+        """Rank any number of lists, a batch at a time. Neighbouring lists inform one another."""
+        weights = self.weights
+        gathered = map(self._evidence, batches(self._extended(lists, weights.phrases)))
+        return (Ranking(each, weights, vote) for each in self._scored(gathered, weights.cache != 0))
+
+    def _extended(self, lists: Iterable[NBest], phrases: Mapping[str, int]) -> Iterable[NBest]:
+        if not phrases:
+            return lists
+        if not self._proposer or self._proposer.counts is not phrases:
+            self._proposer = Proposer(phrases)
+        return map(self._proposer.extended, lists)
+
+    def _scored(self, gathered: Iterable[Evidence], with_cache: bool) -> Iterator[Evidence]:
+        """Run the models beside the reading, and hold a batch until its neighbours are known."""
+        of_words = [
+            (at, each)
+            for at, each in enumerate(self._matchers)
+            if isinstance(each, Matcher) and each.model.tokenizer.name != "char"
+        ]
+        if not (with_cache and of_words):
+            yield from parallel_map(Evidence.scored, gathered, threads=1)
+            return
+        place, matcher = of_words[0]
+        cache, waiting = Cache(matcher.unigrams), deque[Evidence]()
+
+        def released(is_last: bool) -> Iterator[Evidence]:
+            for gains in cache.gains(is_last):
+                waiting[0].cache_gains = gains
+                yield waiting.popleft()
+
+        def add(evidence: Evidence) -> list[Evidence]:
+            waiting.append(evidence.scored())
+            cache.add(evidence.streams[place], evidence.edges)
+            return list(released(is_last=False))
+
+        for ready in parallel_map(add, gathered, threads=1):
+            yield from ready
+        yield from released(is_last=True)
 
     def _evidence(self, lists: Sequence[NBest]) -> Evidence:
         if self._memory.is_full:
             self._memory = Memory()
         return Evidence(lists, self._matchers, self._memory)
 
-    def tune(self, lists: Iterable[NBest]) -> "Tuning":
-        """Adopt the weights that make the fewest word errors on lists that have references."""
+    def tune(self, lists: Iterable[NBest], phrases: Iterable[str] | None = None) -> "Tuning":
+        """Adopt the weights that make the fewest word errors on lists that have references.
+
+        `phrases` are whole utterances, as often as they are said. If it helps, the weights then
+        add the nearest to each list, so that the winner may be none of the recogniser's.
+        """
         from lmapps.apps.rerank.tuning import tune
 
-        tuning = tune(self._evidence(list(lists)))
+        lists, counts = list(lists), {} if phrases is None else counted_phrases(phrases)
+        gathered = [self._evidence(lists)]
+        if counts:
+            gathered.append(self._evidence(list(self._extended(lists, counts))))
+        scored = [next(self._scored([each], with_cache=True)) for each in gathered]
+        tuning = tune(scored, self._default, counts)
         self.weights = tuning.weights
         return tuning
 

@@ -1,14 +1,16 @@
 """Fit the weights to a development set.
 
-Each design is fitted by minimising the expected number of word errors, a smooth stand-in for the
-real number. Cross-validation on the real number then picks one, which may be to change nothing.
+The designs run from changing nothing, through the defaults, to weights for every word and pair.
+Cross-validation on the word errors takes a later one only if it is better by more than chance.
 """
 
-from collections.abc import Iterable
-from itertools import product
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from scipy import sparse
 from scipy.optimize import minimize
 
@@ -16,17 +18,21 @@ from lmapps.apps.rerank.encoding.ngrams import ngrams_of
 from lmapps.apps.rerank.errors import Errors, Report
 from lmapps.apps.rerank.evidence import Evidence
 from lmapps.apps.rerank.lists import NBest
+from lmapps.apps.rerank.terms import MEASURES, parts_of, total_of
 from lmapps.apps.rerank.weights import Weights
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.support.errors import InputError
 from lmapps.support.threads import parallel_map
 
 FOLDS = 4
-PULL = 0.5  # towards the default weights, which matters only when there are few lists
-NGRAM_PENALTIES = (None, 3.0, 0.5)  # None leaves the n-gram features out
+PULL = 1.0  # towards the default weights, which matters only when there are few lists
+NGRAM_PENALTY = 1.5
+ERROR_COST = 3.0  # in the likelihood, each error makes a hypothesis e³ times less of a right answer
 RISKS = (2.0, 20.0)
-SHARPNESSES = (0.3, 1.0)
-WORTHWHILE = 0.002  # the share of errors that a more complex design must save
+SHARPNESS = 0.5  # of the posteriors for the risk
+STANDARD_ERRORS = 1.0  # what a later design must save
+LOWER_BOUNDS = {"recogniser": 0.02, "rank_penalty": 0, "lm": 0, "cache": 0}
+ONLY_WITH_NGRAMS = ("disagreement", "proposal")
 
 
 class Tuning(NamedTuple):
@@ -36,113 +42,171 @@ class Tuning(NamedTuple):
 
 
 class _Problem:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.errors = evidence, Errors(evidence)
-        self.models = len(evidence.lm_scores)
-        columns = (
-            evidence.scores,
-            -evidence.log_ranks,
-            evidence.tokens[0],
-            *evidence.lm_scores,
-            *-evidence.unknown,
-        )
+    """The weights as one vector of coefficients: those of `MEASURES`, then any for n-grams."""
+
+    def __init__(self, errors: Errors, default: Weights, with_ngrams: bool) -> None:
+        self.errors, self.evidence = errors, (evidence := errors.evidence)
+        self.default, self.with_ngrams = default, with_ngrams
+        rows = {"recogniser": evidence.scores} | {
+            field: measure(evidence)
+            for field, measure in MEASURES.items()
+            if with_ngrams or field not in ONLY_WITH_NGRAMS
+        }
+        self.fields = np.array([field for field, each in rows.items() for _ in np.atleast_2d(each)])
         # Only differences within a list matter. Scaling them makes one penalty suit every feature.
-        dense = np.array(columns).T
+        dense = np.vstack(list(rows.values())).T
         dense -= dense[evidence.edges[evidence.owners]]
         self.scales = np.maximum(dense.std(axis=0), 1e-9)
         self.dense = dense / self.scales
-        default = Weights.default(evidence.are_transformers)
-        start = np.array(
-            [1, default.rank_penalty, default.word_bonus, *default.lm, *default.unknown_penalty]
+        self.unlearned = np.hstack([getattr(self.default, field, 1.0) for field in rows])
+        start = self.unlearned * self.scales
+        self.start = start / max(np.abs(start).max(), 1e-9)
+        self.sparse, self.ngrams = (
+            _shared_ngrams(evidence) if with_ngrams else (sparse.csr_array((len(dense), 0)), [])
         )
-        self.start = start * self.scales / max(np.abs(start * self.scales).max(), 1e-9)
 
-        names, (numbers, edges) = ngrams_of(evidence.runs)
-        shape = len(evidence.texts), len(names)
-        counts = sparse.csr_array((np.ones(len(numbers)), numbers, edges), shape)
-        counts.sum_duplicates()
-        changes = counts - counts[evidence.edges[evidence.owners]]
-        # An n-gram that matters in only one list could only be learned by heart.
-        where = changes.tocoo()
-        pairs = np.unique(where.col.astype(np.int64) << 32 | evidence.owners[where.row])
-        is_shared = np.bincount(pairs >> 32, minlength=len(names)) > 1
-        self.sparse, self.ngrams = changes[:, is_shared].tocsr(), np.array(names, object)[is_shared]
+    @cached_property
+    def _excess(self) -> Ints:
+        """Each hypothesis's errors beyond those of the best in its list."""
+        errors = self.errors.by_hypothesis
+        return errors - self.errors.of_best(-errors)[self.evidence.owners]
 
-    def fit(self, is_used: Flags, penalty: float | None) -> Floats:
-        """Return the dense coefficients, followed by those of the n-grams if there is a penalty."""
-        owners, size = self.evidence.owners, len(self.start)
-        errors = self.errors.by_hypothesis * is_used[owners]
-        centre = np.append(self.start, np.zeros(len(self.ngrams) if penalty else 0))
-        pulls = np.append(np.full(size, PULL), np.full(len(centre) - size, penalty or 0))
+    def fit(self, is_used: Flags) -> Floats:
+        """Raise the likelihood of the best hypotheses, and then perhaps lower the expected errors.
 
-        def loss(coefficients: Floats) -> tuple[float, Floats]:
-            posteriors = self.evidence.posteriors(self.log_odds(coefficients))
-            expected = np.bincount(owners, posteriors * errors)
-            slopes, offset = posteriors * (errors - expected[owners]), coefficients - centre
-            gradient = np.append(slopes @ self.dense, self.sparse.T @ slopes if penalty else [])
-            return expected.sum() + pulls @ offset**2 / 2, gradient + pulls * offset
+        The second has poor local minima, so it only refines, and it is noisier, so it is kept for
+        where n-grams show which errors can be mended at all.
+        """
+        is_used = is_used & self.errors.has_reference
+        centre = np.append(self.start, np.zeros(len(self.ngrams)))
+        pulls = np.append(np.full(len(self.start), PULL), np.full(len(self.ngrams), NGRAM_PENALTY))
+        bounds = [(LOWER_BOUNDS.get(field), None) for field in self.fields]
+        bounds += [(None, None)] * len(self.ngrams)
 
-        bounds = [(0.02, None), (0, None), (None, None), *[(0, None)] * self.models]
-        bounds += [(None, None)] * (len(centre) - len(bounds))
-        fitted: Floats = minimize(
-            loss, centre, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 40}
-        ).x
+        def penalised(loss: Any, coefficients: Floats) -> tuple[float, Floats]:
+            losses, slopes = loss(self.log_odds(coefficients))
+            slopes, offset = slopes * is_used[self.evidence.owners], coefficients - centre
+            gradient = np.append(slopes @ self.dense, self.sparse.T @ slopes)
+            return losses[is_used].sum() + pulls @ offset**2 / 2, gradient + pulls * offset
+
+        fitted = centre
+        for loss in (self._surprise, self._expected_errors)[: 1 + self.with_ngrams]:
+            fitted = minimize(
+                partial(penalised, loss),
+                fitted,
+                jac=True,
+                method="L-BFGS-B",
+                bounds=bounds,
+                options={"maxiter": 50},
+            ).x
         return fitted
+
+    def _surprise(self, log_odds: Floats) -> tuple[Floats, Floats]:
+        """Return each list's loss, and its slope with each hypothesis's log odds."""
+        evidence = self.evidence
+        wanted_odds = log_odds - ERROR_COST * self._excess
+        (every, posteriors), (wanted, targets) = map(evidence.normalised, (log_odds, wanted_odds))
+        return every - wanted, posteriors - targets
+
+    def _expected_errors(self, log_odds: Floats) -> tuple[Floats, Floats]:
+        owners, posteriors = self.evidence.owners, self.evidence.posteriors(log_odds)
+        expected = 1.0 * np.bincount(owners, posteriors * self._excess, len(self.evidence.lists))
+        return expected, posteriors * (self._excess - expected[owners])
 
     def log_odds(self, coefficients: Floats) -> Floats:
         dense, ngrams = np.split(coefficients, [len(self.start)])
-        scores: Floats = self.dense @ dense + (self.sparse @ ngrams if len(ngrams) else 0)
+        scores: Floats = self.dense @ dense + self.sparse @ ngrams
         return scores
 
-    def weights(self, coefficients: Floats, risk: float, sharpness: float) -> Weights:
-        dense, ngrams = np.split(coefficients, [len(self.start)])
-        dense = np.where(self.dense.any(axis=0), dense / self.scales, np.nan)
-        unit = 1.0 if np.isnan(dense[0]) else dense[0]
-        default = Weights.default(self.evidence.are_transformers)
-        unlearned = [1, default.rank_penalty, 0, *[0] * self.models, *default.unknown_penalty]
-        _, rank, bonus, *rest = np.where(np.isnan(dense), unlearned, dense / unit).round(5).tolist()
-        learned = {
-            g: round(w, 4)
-            for g, w in zip(self.ngrams, (ngrams / unit).tolist(), strict=False)
-            if abs(w * unit) > 0.002
-        }
-        lm, unknown = tuple(rest[: self.models]), tuple(rest[self.models :])
+    def weights(self, risk: float) -> Weights:
+        dense, ngrams = np.split(self.fit(self.errors.has_reference), [len(self.start)])
+        varies, dense = self.dense.any(axis=0), dense / self.scales
+        unit = float(dense[0]) if varies[0] else 1.0
+        values = np.where(varies, dense / unit, self.unlearned).round(5)
+        learned: dict[str, Any] = {}
+        for field in dict.fromkeys(self.fields[1:].tolist()):
+            own = tuple(values[self.fields == field].tolist())
+            learned[field] = own if isinstance(getattr(self.default, field), tuple) else own[0]
         return Weights(
-            lm, unknown, bonus, rank, bonus, float(risk / unit), float(sharpness * unit), learned
+            **learned,
+            unscored_word_bonus=learned["word_bonus"],
+            risk=risk / unit,
+            sharpness=SHARPNESS * unit if risk else unit,
+            ngrams={
+                name: round(weight / unit, 4)
+                for name, weight in zip(self.ngrams, ngrams.tolist(), strict=True)
+                if abs(weight) > 0.002
+            },
         )
+
+    def unseen_log_odds(self) -> Floats:
+        """Score each list with coefficients that were fitted without it."""
+        is_labelled, owners = self.errors.has_reference, self.evidence.owners
+        # Neighbouring lists share a speaker and a topic, so a fold is one stretch of them.
+        folds = (np.cumsum(is_labelled) - 1).clip(0) * FOLDS // is_labelled.sum()
+        fitted = parallel_map(self.fit, (folds != fold for fold in range(FOLDS)))
+        log_odds: Floats = np.choose(folds[owners], list(map(self.log_odds, fitted)))
+        return log_odds
+
+
+def _shared_ngrams(evidence: Evidence) -> tuple[Any, list[str]]:
+    """Return each hypothesis's counts of n-grams, less its list's first's, and their names."""
+    names, (numbers, edges) = ngrams_of(evidence.runs)
+    shape = len(evidence.texts), len(names)
+    counts = sparse.csr_array((np.ones(len(numbers)), numbers, edges), shape)
+    counts.sum_duplicates()
+    changes = counts - counts[evidence.edges[evidence.owners]]
+    # An n-gram that matters in only one list could only be learned by heart.
+    where = changes.tocoo()
+    pairs = np.unique(where.col.astype(np.int64) << 32 | evidence.owners[where.row])
+    is_shared = np.bincount(pairs >> 32, minlength=len(names)) > 1
+    return changes[:, is_shared].tocsr(), list(compress(names, is_shared))
 
 
 def is_enough_to_tune(lists: Iterable[NBest]) -> bool:
     return sum(each.reference is not None and len(each.texts) > 1 for each in lists) >= FOLDS
 
 
-def tune(evidence: Evidence) -> Tuning:
-    if not is_enough_to_tune(evidence.lists):
+def tune(gathered: Sequence[Evidence], default: Weights, phrases: dict[str, int]) -> Tuning:
+    """`gathered` is the evidence for the lists, and with `phrases` that for the extended lists."""
+    if not is_enough_to_tune(gathered[0].lists):
         raise InputError(
             f"tuning needs {FOLDS} or more lists with a reference and a choice; add --references"
         )
-    problem = _Problem(evidence)
-    errors, is_labelled = problem.errors, problem.errors.has_reference
-    # Neighbouring lists share a speaker and a topic, so a fold is one stretch of them.
-    folds = (np.cumsum(is_labelled) - 1).clip(0) * FOLDS // is_labelled.sum()
+    counted = list(map(Errors, gathered))
+    best, *others = _designs(counted, default, phrases)
+    for design in others:
+        saved = (best.errors - design.errors)[counted[0].has_reference]
+        if saved.sum() > STANDARD_ERRORS * saved.std() * np.sqrt(len(saved)):
+            best = design
+    return Tuning(best.weights(), Report.of([counted[0].table(best.errors)]))
 
-    def unseen_log_odds(job: tuple[float | None, int]) -> Floats:
-        penalty, fold = job
-        log_odds = problem.log_odds(problem.fit(folds != fold, penalty))
-        return np.where(folds[evidence.owners] == fold, log_odds, 0)
 
-    results = np.array(list(parallel_map(unseen_log_odds, product(NGRAM_PENALTIES, range(FOLDS)))))
-    best: Ints = errors.of_best(evidence.scores)
-    chosen = None
-    by_penalty = results.reshape(len(NGRAM_PENALTIES), FOLDS, -1).sum(axis=1)
-    for penalty, log_odds in zip(NGRAM_PENALTIES, by_penalty, strict=True):
-        for risk, sharpness in ((0.0, 1.0), *product(RISKS, SHARPNESSES)):
-            costs = risk * evidence.risks(sharpness * log_odds) if risk else 0
-            after = errors.of_best(log_odds - costs)
-            if after.sum() < (1 - WORTHWHILE) * best.sum():
-                best, chosen = after, (penalty, risk, sharpness)
-    zeros = (0.0,) * problem.models
-    weights = Weights(zeros, zeros, word_bonus=0.0, unscored_word_bonus=0.0)
-    if chosen:
-        weights = problem.weights(problem.fit(is_labelled, chosen[0]), *chosen[1:])
-    return Tuning(weights, Report.of([errors.table(best)]))
+class _Design(NamedTuple):
+    errors: Ints
+    """Those of each list, by weights that had not seen it."""
+    weights: Callable[[], Weights]
+    """Fits them to all the lists."""
+
+
+def _designs(
+    counted: Sequence[Errors], default: Weights, phrases: dict[str, int]
+) -> Iterator[_Design]:
+    """Yield the simplest first."""
+    plain, *extended = counted
+    evidence = plain.evidence
+    zeros = (0.0,) * len(default.lm)
+    nothing = Weights(zeros, zeros, word_bonus=0.0, unscored_word_bonus=0.0)
+    yield _Design(plain.of_best(evidence.scores), lambda: nothing)
+    yield _Design(plain.of_best(total_of(parts_of(evidence, default))), lambda: default)
+    for with_ngrams in (False, True):
+        problem = _Problem(plain, default, with_ngrams)
+        log_odds = problem.unseen_log_odds()
+        yield _Design(plain.of_best(log_odds), partial(problem.weights, 0.0))
+        risks = evidence.risks(SHARPNESS * log_odds)
+        for risk in RISKS:
+            yield _Design(plain.of_best(log_odds - risk * risks), partial(problem.weights, risk))
+    if extended:
+        problem = _Problem(extended[0], default, with_ngrams=True)
+        errors = extended[0].of_best(problem.unseen_log_odds())
+        yield _Design(errors, lambda: replace(problem.weights(0.0), phrases=phrases))

@@ -1,5 +1,6 @@
 """How much each kind of evidence counts, and the file that keeps it."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -7,14 +8,18 @@ import msgspec
 
 from lmapps.text.weights_file import SavedWeights
 
-LM_WEIGHT, UNKNOWN_PENALTY = 0.3, 2.5
+LM_WEIGHT, UNKNOWN_PENALTY, RARITY, CACHE = 0.5, 2.5, 0.33, 0.9
+FULL_VOCABULARY, LEAST_TRUST = 150_000, 0.5
 TRANSFORMER_WEIGHT = 0.4
 BESIDE_A_TRANSFORMER = 0.3  # the share of their weight that models of words then keep
 Weight = Annotated[float, msgspec.Meta(ge=-1e100, le=1e100)]  # so that totals stay finite
 
 
 class Weights(SavedWeights, frozen=True):
-    """All are relative to the recogniser's score, whose weight is 1."""
+    """All are relative to the recogniser's score, whose weight is 1.
+
+    The values here are for a file that lacks the field. `default` gives those for having no file.
+    """
 
     lm: tuple[Weight, ...]
     unknown_penalty: tuple[Weight, ...]
@@ -23,7 +28,7 @@ class Weights(SavedWeights, frozen=True):
     rank_penalty: Weight = 3.75
     """In a list without scores, the score is minus this times the log2 of the rank."""
     unscored_word_bonus: Weight = 1.0
-    """With no score to hold it back, a language model would favour whatever is shortest."""
+    """Stands for `word_bonus` in a list without scores."""
     risk: Weight = 0.0
     """The cost of each word error that is expected if another hypothesis is the right one."""
     sharpness: Weight = 1.0
@@ -33,19 +38,51 @@ class Weights(SavedWeights, frozen=True):
     """The share that a cut-off hypothesis forfeits of what the models give it over a whole one."""
     variants: Weight = 0.0
     """At 1, hypotheses that differ only in case and punctuation pool their probability."""
+    rarity: tuple[Weight, ...] = ()
+    """For each model, gives back what words cost for being rare, which the recogniser knows too."""
+    cache: Weight = 0.0
+    """Favours the words that the neighbouring lists have."""
+    recount: Weight = 1.0
+    """The share of its weights that a model keeps in a list whose scores already include it."""
+    characters: Weight = 0.0
+    disagreement: tuple[Weight, Weight] = (0.0, 0.0)
+    """The cost of each word, and of each letter, that differs from the recogniser's hypotheses."""
+    proposal: Weight = 0.0
+    """The cost of not being one of those."""
+    phrases: dict[str, Annotated[int, msgspec.Meta(ge=1, le=1 << 62)]] = msgspec.field(
+        default_factory=dict
+    )
+    """Whole utterances to propose, and how often each is said."""
 
     @classmethod
-    def default(cls, are_transformers: Sequence[bool]) -> "Weights":
-        """Models of a kind share that kind's weight."""
-        transformers = sum(are_transformers)
+    def default(cls, vocabularies: Sequence[int | None]) -> "Weights":
+        """Take each model's number of words, or None for a transformer. A kind shares a weight."""
+        transformers = vocabularies.count(None)
         share = BESIDE_A_TRANSFORMER if transformers else 1.0
-        share /= max(len(are_transformers) - transformers, 1)
+        share /= max(len(vocabularies) - transformers, 1)
+
+        def by_model(for_words: float, for_transformers: float = 0.0) -> tuple[float, ...]:
+            return tuple(
+                for_transformers / transformers
+                if size is None
+                else for_words * share * _trust(size)
+                for size in vocabularies
+            )
+
         return cls(
-            tuple(
-                TRANSFORMER_WEIGHT / transformers if each else LM_WEIGHT * share
-                for each in are_transformers
-            ),
-            tuple(0.0 if each else UNKNOWN_PENALTY * share for each in are_transformers),
+            lm=by_model(LM_WEIGHT, TRANSFORMER_WEIGHT),
+            unknown_penalty=by_model(UNKNOWN_PENALTY),
+            rarity=by_model(RARITY),
+            word_bonus=-0.5 if transformers else 0.0,
+            rank_penalty=4.0,
+            unscored_word_bonus=1.0 if transformers else -0.25,
+            cache=CACHE,
+            recount=0.0,
             cut_off_penalty=1.0,
             variants=1.0,
         )
+
+
+def _trust(words: int) -> float:
+    """A model that knows few words has read little, and is more often wrong."""
+    return min(max(math.sqrt(words / FULL_VOCABULARY), LEAST_TRUST), 1.0)

@@ -10,8 +10,9 @@ import regex
 
 from lmapps.apps.rerank.encoding.casing import as_prose
 from lmapps.apps.rerank.encoding.contractions import Contractions
-from lmapps.apps.rerank.encoding.repeats import stream_log_probs
+from lmapps.apps.rerank.encoding.repeats import add_up_bonuses, stream_log_probs
 from lmapps.apps.rerank.encoding.runs import Rows, Runs
+from lmapps.lm.model import NgramModel
 from lmapps.lm.scorer import Scorer
 from lmapps.lm.transformer.model import Transformer
 from lmapps.support.arrays import Floats, Ints, offsets, ranges
@@ -41,6 +42,30 @@ class Matcher:
     @cached_property
     def _contractions(self) -> Contractions:
         return Contractions(self.model)
+
+    @cached_property
+    def unigrams(self) -> Floats:
+        """The probability of each id with no context."""
+        return np.maximum(self.model.next_distribution(np.zeros(0, np.int32)), 10**LOWEST_LOG_PROB)
+
+    @cached_property
+    def _rarities(self) -> Floats:
+        """How much more surprising each word is than the model's average word, in nats.
+
+        An unknown word gets nothing back, since it is more often wrong than rare.
+        """
+        surprises = -np.log(self.unigrams)
+        rarities: Floats = surprises - np.average(surprises, weights=self.unigrams)
+        rarities[[START, END, UNKNOWN]] = 0
+        return rarities
+
+    def rarities(self, stream: Rows) -> Floats:
+        sums = np.empty(stream.height)
+        add_up_bonuses(*stream, self._rarities, sums)
+        return sums
+
+    def is_outlined_by(self, outline: str | None) -> bool:
+        return isinstance(self.model, NgramModel) and self.model.outline == outline
 
     def encode_lists(self, texts: Sequence[str], runs: Runs, owners: Ints) -> Rows:
         """Return the model's stream of ids, a row a hypothesis. `owners` numbers their lists."""
@@ -112,6 +137,12 @@ class TransformerMatcher:
     def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
         scores = self.model.token_scores(map(as_prose, texts), with_ends=False, is_rough=True)
         return np.fromiter(map(np.sum, scores), float)
+
+    def rarities(self, stream: Rows) -> Floats:
+        return np.zeros(stream.height)
+
+    def is_outlined_by(self, outline: str | None) -> bool:
+        return False
 
 
 AnyMatcher = Matcher | TransformerMatcher

@@ -1,4 +1,4 @@
-"""Score an n-gram once, however many hypotheses repeat it."""
+"""Score an n-gram once, however many hypotheses repeat it, and pay no word for repeating."""
 
 import numpy as np
 
@@ -17,6 +17,20 @@ def stream_log_probs(model: Scorer, ids: Ints) -> Floats:
         return model.stream_log_probs(ids)
     shortened, places = _without_repeats(ids, model.order)
     return model.stream_log_probs(shortened).take(places)
+
+
+@kernel
+def add_up_bonuses(ids: Ints, edges: Ints, bonuses: Floats, sums: Floats) -> None:
+    """Sum each row's bonuses. An echo of the last three words earns none, or "ha ha ha" would."""
+    for row in range(len(sums)):
+        total, last, second, third = 0.0, NO_WORD, NO_WORD, NO_WORD
+        for at in range(edges[row], edges[row + 1]):
+            word = get(ids, at)
+            bonus = get(bonuses, word)
+            if word == last or word == second or word == third:  # noqa: SIM109
+                bonus = min(bonus, 0.0)
+            total, last, second, third = total + bonus, word, last, second
+        sums[row] = total
 
 
 @kernel

@@ -41,6 +41,15 @@ class Rows(NamedTuple):
     def sizes(self) -> Ints:
         return np.diff(self.edges)
 
+    @property
+    def height(self) -> int:
+        return len(self.edges) - 1
+
+    def part(self, start: int, stop: int) -> "Rows":
+        """Return those of the rows from `start` up to `stop` that there are."""
+        edges = self.edges[max(start, 0) : stop + 1]
+        return Rows(self.values[edges[0] : edges[-1]], edges - edges[0])
+
     def followed_by(self, other: "Rows") -> "Rows":
         edges = np.append(self.edges, self.edges[-1] + other.edges[1:])
         return Rows(np.append(self.values, other.values), edges)

@@ -21,6 +21,7 @@ class _Record(msgspec.Struct, gc=False):
     hypotheses: list[_Hypothesis]
     id: Any = msgspec.UNSET
     reference: str | None = None
+    scored_by: Any = None
 
 
 def recognises(path: Path, head: str) -> bool:
@@ -42,7 +43,8 @@ def _list(record: _Record, number: int) -> NBest:
     name = str(number) if record.id is msgspec.UNSET else record.id
     texts = [each.text for each in record.hypotheses]
     scores = checked_scores([each.score for each in record.hypotheses])
-    return NBest(name, texts, scores, record.reference)
+    outline = record.scored_by if isinstance(record.scored_by, str) else None
+    return NBest(name, texts, scores, record.reference, None, (), outline)
 
 
 def _with_fields(record: dict[str, Any], number: int) -> NBest:

@@ -34,7 +34,8 @@ def test_repeated_ngrams_score_as_in_the_whole_stream(order):
             words[at : at + rng.randrange(3)] = rng.choices(["w1", "w2", "z"], k=rng.randrange(3))
             texts.append(" ".join(words))
     ids = Matcher(model).encode(["", *texts, "", ""])
-    assert repeats.stream_log_probs(model, ids).tolist() == model.stream_log_probs(ids).tolist()
+    alone = repeats.sentence_log_probs(model, ids, np.arange(len(ids) + 1), -np.inf)
+    assert alone.tolist() == model.stream_log_probs(ids).tolist()
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace", "wordpunct", "treebank", "char"])

@@ -1,8 +1,8 @@
 """Measure a batch of hypotheses."""
 
+from array import array
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from itertools import chain
 from operator import iadd
 
 import numpy as np
@@ -42,7 +42,7 @@ class Evidence:
         self.edges = offsets(self.sizes)
         self.owners: Ints = np.repeat(np.arange(len(lists)), self.sizes)
         scores = [each.scores or [0.0] * len(each.texts) for each in lists]
-        self.scores = np.fromiter(chain.from_iterable(scores), float, len(self.texts))
+        self.scores = np.frombuffer(array("d", reduce(iadd, scores, list[float]())))
         self.is_unscored = np.array([each.scores is None for each in lists], np.bool_)[self.owners]
         self._listed = self.sizes - np.array([each.proposed for each in lists], np.int64)
         places, listed = rank_in_runs(self.owners), self._listed[self.owners]
@@ -136,12 +136,10 @@ class Evidence:
         """Return the hypotheses that share their words within a list, and the group of each."""
         # A model of words gives them the same score, which rules out most others at little cost.
         alike = self.tokens[0] if self.are_transformers[0] else self.lm_scores[0]
-        order = _ordered(self.owners, alike)
-        is_new = run_starts(alike[order]) | run_starts(self.owners)
-        tied = np.sort(order[~(is_new & np.roll(is_new, -1))])
+        tied = _shared(Rows.of_pairs(alike.view(np.int32)).first_equal(self.owners))
         groups = self.runs.only(tied).spoken_words().first_equal(self.owners[tied])
-        is_shared = np.bincount(groups)[groups] > 1
-        return tied[is_shared], groups[is_shared]
+        shared = _shared(groups)
+        return tied[shared], groups[shared]
 
     def ranking(self, totals: Floats) -> Ints:
         """Order the hypotheses by list, and then best first. Ties keep the recogniser's order."""
@@ -198,6 +196,11 @@ class Evidence:
                 for texts in (self.words, letters)
             ]
         )
+
+
+def _shared(groups: Ints) -> Ints:
+    """Return the places of those that are not alone in their group."""
+    return np.flatnonzero(np.bincount(groups)[groups] > 1)
 
 
 def _errors_between(texts: Sequence[Words], mine: Ints, rivals: Ints) -> Ints:

@@ -1,6 +1,7 @@
 """Weigh what was measured into the terms of each hypothesis's total."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import repeat
 
 import numpy as np
@@ -46,7 +47,7 @@ def parts_of(evidence: Evidence, weights: Weights) -> dict[str, Floats]:
     if weights.cache:
         parts["cache"] = term("cache", share)
     for field in ("characters", "proposal", "disagreement"):
-        if np.any(getattr(weights, field)):
+        if getattr(weights, field) not in (0, (0, 0)):
             parts[field] = term(field)
     if weights.variants:
         parts["variants"] = weights.variants * evidence.pooled_gains(parts["recogniser"])
@@ -66,7 +67,7 @@ def parts_of(evidence: Evidence, weights: Weights) -> dict[str, Floats]:
 
 
 def total_of(parts: dict[str, Floats]) -> Floats:
-    total: Floats = np.sum(list(parts.values()), axis=0)
+    total: Floats = reduce(np.add, parts.values())
     return total
 
 

@@ -54,7 +54,7 @@ class _Problem:
         }
         self.fields = np.array([field for field, each in rows.items() for _ in np.atleast_2d(each)])
         # Only differences within a list matter. Scaling them makes one penalty suit every feature.
-        dense = np.vstack(list(rows.values())).T
+        dense: Floats = np.vstack(list(rows.values()), dtype=float).T
         dense -= dense[evidence.edges[evidence.owners]]
         self.scales = np.maximum(dense.std(axis=0), 1e-9)
         self.dense = dense / self.scales

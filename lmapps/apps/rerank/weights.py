@@ -10,8 +10,8 @@ from lmapps.text.weights_file import SavedWeights
 
 LM_WEIGHT, UNKNOWN_PENALTY, RARITY, CACHE = 0.5, 2.5, 0.33, 0.9
 FULL_VOCABULARY, LEAST_TRUST = 150_000, 0.5
-TRANSFORMER_WEIGHT = 0.4
-BESIDE_A_TRANSFORMER = 0.3  # the share of their weight that models of words then keep
+TRANSFORMER_WEIGHT = 0.55
+BESIDE_A_TRANSFORMER = 0.1  # the share of their say that models of words then keep, rarity apart
 Weight = Annotated[float, msgspec.Meta(ge=-1e100, le=1e100)]  # so that totals stay finite
 
 
@@ -59,23 +59,23 @@ class Weights(SavedWeights, frozen=True):
         """Take each model's number of words, or None for a transformer. A kind shares a weight."""
         transformers = vocabularies.count(None)
         share = BESIDE_A_TRANSFORMER if transformers else 1.0
-        share /= max(len(vocabularies) - transformers, 1)
+        others = len(vocabularies) - transformers
 
         def by_model(for_words: float, for_transformers: float = 0.0) -> tuple[float, ...]:
             return tuple(
                 for_transformers / transformers
                 if size is None
-                else for_words * share * _trust(size)
+                else for_words * _trust(size) / others
                 for size in vocabularies
             )
 
         return cls(
-            lm=by_model(LM_WEIGHT, TRANSFORMER_WEIGHT),
-            unknown_penalty=by_model(UNKNOWN_PENALTY),
+            lm=by_model(LM_WEIGHT * share, TRANSFORMER_WEIGHT),
+            unknown_penalty=by_model(UNKNOWN_PENALTY * share),
             rarity=by_model(RARITY),
-            word_bonus=-0.5 if transformers else 0.0,
+            word_bonus=0.0 if others else -0.5,
             rank_penalty=4.0,
-            unscored_word_bonus=1.0 if transformers else -0.25,
+            unscored_word_bonus=-0.25,
             cache=CACHE,
             recount=0.0,
             cut_off_penalty=1.0,

@@ -21,7 +21,7 @@ _STEMS = {
     "'d": "they you",
     "'m": "i",
 }
-_APOSTROPHE, _BARE = range(2)
+_APOSTROPHE, _BARE = 1, 2  # bits
 
 
 class Contractions:
@@ -36,19 +36,16 @@ class Contractions:
 
     def restored(self, texts: Sequence[str], runs: Runs, owners: Ints) -> dict[int, str]:
         """Return by place the texts that get apostrophes: not those whose list can have them."""
-        signs = runs.converted(self._signs)
-        shown = np.zeros((2, len(owners) and owners[-1] + 1), np.bool_)
-        shown[signs.values, np.repeat(owners, signs.sizes)] = True
-        places = np.flatnonzero((shown[_BARE] & ~shown[_APOSTROPHE])[owners]).tolist()
+        places = np.flatnonzero(runs.flags(self._signs, owners) == _BARE).tolist()
         return {at: " ".join(map(self._restored, texts[at].split())) for at in places}
 
     def _signs(self, runs: list[str]) -> Rows:
-        return Rows.of(list(map(self._sign, runs)))
+        return Rows.of([[self._sign(run)] for run in runs])
 
-    def _sign(self, run: str) -> tuple[int, ...]:
+    def _sign(self, run: str) -> int:
         if "'" in run or "’" in run:
-            return (_APOSTROPHE,)
-        return () if self._forms.keys().isdisjoint(run.lower().split()) else (_BARE,)
+            return _APOSTROPHE
+        return 0 if self._forms.keys().isdisjoint(run.lower().split()) else _BARE
 
     def _restored_word(self, word: str) -> str:
         form = self._forms.get(word.lower(), word)

@@ -10,7 +10,7 @@ import regex
 
 from lmapps.apps.rerank.encoding.casing import as_prose
 from lmapps.apps.rerank.encoding.contractions import Contractions
-from lmapps.apps.rerank.encoding.repeats import add_up_bonuses, stream_log_probs
+from lmapps.apps.rerank.encoding.repeats import add_up_bonuses, sentence_log_probs
 from lmapps.apps.rerank.encoding.runs import Rows, Runs
 from lmapps.lm.model import NgramModel
 from lmapps.lm.scorer import Scorer
@@ -80,9 +80,7 @@ class Matcher:
 
     def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
         """Return each text's log10 probability, given what `encode_lists` made of them."""
-        log_probs = np.maximum(stream_log_probs(self.model, stream.values), LOWEST_LOG_PROB)
-        sums: Floats = np.add.reduceat(log_probs, stream.edges[:-1], dtype=float)
-        return sums
+        return sentence_log_probs(self.model, *stream, LOWEST_LOG_PROB)
 
     def encode(self, texts: Sequence[str]) -> Ints:
         """Return the texts as the model's stream of ids."""

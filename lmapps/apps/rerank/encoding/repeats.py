@@ -12,11 +12,23 @@ from lmapps.text.vocabulary import NO_WORD, START
 _SLOTS = 1 << 12  # few enough to stay in the processor's nearest cache
 
 
-def stream_log_probs(model: Scorer, ids: Ints) -> Floats:
+def sentence_log_probs(model: Scorer, ids: Ints, edges: Ints, floor: float) -> Floats:
+    """Return each row's score, in which no word counts for less than `floor`."""
     if not isinstance(model, NgramModel):  # another kind may see further back than its order
-        return model.stream_log_probs(ids)
+        return _summed(model.stream_log_probs(ids), np.arange(len(ids)), edges, floor)
     shortened, places = _without_repeats(ids, model.order)
-    return model.stream_log_probs(shortened).take(places)
+    return _summed(model.stream_log_probs(shortened), places, edges, floor)
+
+
+@kernel
+def _summed(log_probs: Floats, places: Ints, edges: Ints, floor: float) -> Floats:
+    sums = np.empty(len(edges) - 1)
+    for row in range(len(sums)):
+        total = 0.0
+        for at in range(edges[row], edges[row + 1]):
+            total += max(get(log_probs, get(places, at)), floor)
+        sums[row] = total
+    return sums
 
 
 @kernel
@@ -27,8 +39,8 @@ def add_up_bonuses(ids: Ints, edges: Ints, bonuses: Floats, sums: Floats) -> Non
         for at in range(edges[row], edges[row + 1]):
             word = get(ids, at)
             bonus = get(bonuses, word)
-            if word == last or word == second or word == third:  # noqa: SIM109
-                bonus = min(bonus, 0.0)
+            is_echo = (word == last) | (word == second) | (word == third)
+            bonus *= not (is_echo & (bonus > 0))
             total, last, second, third = total + bonus, word, last, second
         sums[row] = total
 

@@ -137,9 +137,26 @@ class Runs(NamedTuple):
         spans = self.numbers, self.starts, self.ends
         return Rows(*_joined(*spans, *self.memory.table(convert), *frame))
 
+    def flags(self, convert: Conversion, groups: Ints) -> Ints:
+        """Return for each text the bits that `convert` sets, one number a run, in all its group."""
+        return _flags(
+            self.numbers, self.starts, self.ends, self.memory.table(convert).values, groups
+        )
+
     def spoken_words(self) -> Rows:
         """Return the ids of each text's words, without case or punctuation."""
         return self.converted(self.memory.word_ids)
+
+
+@kernel
+def _flags(runs: Ints, starts: Ints, ends: Ints, values: Ints, groups: Ints) -> Ints:
+    flags = np.zeros(groups[-1] + 1 if len(groups) else 0, np.int32)
+    for text in range(len(starts)):
+        bits = 0
+        for at in range(starts[text], ends[text]):
+            bits |= get(values, get(runs, at))
+        flags[groups[text]] |= bits
+    return flags[groups]
 
 
 @kernel

@@ -19,6 +19,7 @@ from benchmarks.peers.spelling import (
     lines_of,
     word_list_peers,
 )
+from benchmarks.spelling_trees import second_opinion_option
 from benchmarks.support.timing import heading, row
 from data.labelled import Record, gold_spans, read_records, scores, show_calibration
 from lmapps import SpellCorrector
@@ -77,8 +78,8 @@ def cells(figures: dict[str, float]) -> list[str]:
     return [f"{value:.2f}" for value in figures.values()]
 
 
-def show_ours(sets: dict[str, Labelled]) -> None:
-    corrector, outcomes = SpellCorrector(), []
+def show_ours(sets: dict[str, Labelled], corrector: SpellCorrector) -> None:
+    outcomes = []
     heading("Set", *FIGURES, "Changes", "On a second run")
     for name in UNFITTED:
         corrections = respellings(corrector.corrections(sets[name].text))
@@ -103,14 +104,17 @@ def show_peers(sets: dict[str, Labelled], jamspell_texts: Sequence[Path]) -> Non
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--peers", is_flag=True, help="Score the peers instead.")
+@second_opinion_option
 @jamspell_option
-def main(folder: Path, peers: bool, jamspell_texts: Sequence[Path]) -> None:
+def main(
+    folder: Path, peers: bool, second_opinion: str | None, jamspell_texts: Sequence[Path]
+) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sets = labelled_sets(folder, Path(scratch))
         if peers:
             show_peers(sets, jamspell_texts)
         else:
-            show_ours(sets)
+            show_ours(sets, SpellCorrector(second_opinion=second_opinion))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import click
+import numpy as np
+from platformdirs import user_cache_path
 
 from benchmarks.peers.spelling import (
     Peer,
@@ -28,9 +30,11 @@ from benchmarks.peers.spelling import (
     word_list_peers,
 )
 from benchmarks.support.timing import LMAPPS, heading, process, row
+from data.labelled import CONFIDENCES, show_calibration
 from lmapps.apps.spelling.files.discovery import markup_of
 from lmapps.apps.spelling.measure.scoring import Tally, is_unlabelled, words
 from lmapps.apps.spelling.prose.markup import prose_view
+from lmapps.apps.spelling.typed.profile import Typed
 from lmapps.correct.view import FILLER
 from lmapps.metrics.alignment import Edit
 
@@ -38,6 +42,8 @@ CHECK = (*LMAPPS, "spellfix", "--check")
 JAMSPELL_PENALTIES = 40, 25  # the best of a grid
 FIGURES = "Precision", "Recall", "Real-word recall"
 REPEATS = 3
+UNLIKELY = 0.1
+second_opinion_option = click.option("--second-opinion", metavar="hf:NAME", help="As for spellfix.")
 
 
 class Fix(NamedTuple):
@@ -75,13 +81,16 @@ class Tree:
         return {fix for fix, label in self.labels.items() if is_wanted(label)}
 
     def found_by_lmapps(self) -> set[Fix]:
-        command = *CHECK, ".", "--format", "json"
+        return set(self.confidences())
+
+    def confidences(self, *options: str) -> dict[Fix, float]:
+        command = *CHECK, ".", "--format", "json", *options
         done = subprocess.run(command, cwd=self.folder, capture_output=True)
         assert done.returncode < 2 and b"Traceback" not in done.stderr, done.stderr
         return {
-            Fix.of(each["path"], each["line"], each["original"], each["replacement"])
+            Fix.of(each["path"], each["line"], each["original"], each["replacement"]): sure
             for each in map(json.loads, done.stdout.splitlines())
-            if each["kind"] in ("spelling", "word")
+            if each["kind"] in ("spelling", "word") and (sure := each["confidence"])
         }
 
     def found_by(self, peer: Peer) -> set[Fix]:
@@ -117,9 +126,11 @@ def prose_of(path: Path) -> str:
 
 @contextmanager
 def copies(folder: Path) -> Iterator[list[Tree]]:
+    # Transformers stay in the user's cache, so that they are not downloaded again.
+    models = os.environ.get("HF_HOME", str(user_cache_path("huggingface")))
     with (
         tempfile.TemporaryDirectory() as scratch,
-        patch.dict(os.environ, XDG_CACHE_HOME=f"{scratch}/cache"),
+        patch.dict(os.environ, XDG_CACHE_HOME=f"{scratch}/cache", HF_HOME=models),
     ):
         yield [Tree(path, Path(scratch)) for path in sorted(folder.iterdir()) if path.is_dir()]
 
@@ -180,12 +191,34 @@ def tree_by_tree(trees: Sequence[Tree], ours: Sequence[set[Fix]]) -> None:
     row("All", *figures(trees, ours), f"{sum(tree.words for tree in trees) / sum(times):,.0f}", "")
 
 
+def with_and_without(trees: Sequence[Tree], transformer: str) -> None:
+    """Show what a second opinion changes. Calibration needs the unlikely fixes too."""
+    for options in ((), ("--second-opinion", transformer)):
+        found = [tree.confidences("--threshold", str(UNLIKELY), *options) for tree in trees]
+        made = [{fix for fix in each if each[fix] >= Typed.threshold} for each in found]
+        heading("Options", *FIGURES)
+        row(" ".join(options) or "defaults", *figures(trees, made))
+        outcomes = [
+            (confidence, fix in tree.labels)
+            for tree, each in zip(trees, found, strict=True)
+            for fix, confidence in each.items()
+            if not tree.labels.get(fix, {}).get("neutral")
+        ]
+        show_calibration(*np.array(outcomes).T, edges=(UNLIKELY, 0.3, *CONFIDENCES))
+
+
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--peers", is_flag=True, help="Compare accuracy with the peers instead.")
+@second_opinion_option
 @jamspell_option
-def main(folder: Path, peers: bool, jamspell_texts: Sequence[Path]) -> None:
+def main(
+    folder: Path, peers: bool, second_opinion: str | None, jamspell_texts: Sequence[Path]
+) -> None:
     with copies(folder) as trees:
+        if second_opinion:
+            with_and_without(trees, second_opinion)
+            return
         ours = [tree.found_by_lmapps() for tree in trees]
         if peers:
             jamspell = jamspell_peers(jamspell_texts, *JAMSPELL_PENALTIES)

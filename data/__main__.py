@@ -57,6 +57,12 @@ STEPS = {
         " data/errors.py data/projects.py data/*.tsv typed/*.py",
         "english/english.judge english/general.judge",
     ),
+    "opinion": Step(
+        "build_opinion",
+        f"{_CORRECTOR} english/english.judge labelled/*.jsonl data/examples.py data/errors.py"
+        " data/projects.py data/*.tsv correct/opinion/*.py",
+        "english/opinion.json",
+    ),
     "scans": Step("scans", "work/heldout.json", "work/scans/*.hocr"),
     "ocr": Step(
         "build_ocr",

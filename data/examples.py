@@ -160,6 +160,18 @@ def project_examples(profile: Profile, package: str) -> Iterator[Examples]:
                 yield from _mistyped_examples(own, file, own_typos, *weights, fold_of(package))
 
 
+def fresh_examples(profile: Profile, package: str) -> Iterator[Examples]:
+    """Put typos into a project once, and others than those that the judge was fitted on."""
+    project, own_typos = projects.read_project(package), projects.own_typos(package)
+    files = list(projects.with_typos(project, RATE_PUT_IN, random.Random(f"opinion{package}")))
+    whole, weights = (
+        profile.within(Usage.of([each.passage] for each in files)),
+        (1, REAL_RATE / RATE_PUT_IN),
+    )
+    for file in files:
+        yield from _mistyped_examples(whole, file, own_typos, *weights, fold_of(package))
+
+
 def paragraph_examples(profile: Profile, package: str) -> Iterator[Examples]:
     """A commit message or a note is technical text with nothing around it."""
     paragraphs = projects.short_paragraphs(projects.read_project(package))

@@ -47,8 +47,10 @@ def scores(records: Sequence[Record], outputs: Sequence[str]) -> dict[str, float
     return score(((each.source, each.target, output) for each, output in texts), real_words())
 
 
-def show_calibration(confidences: Floats, is_right: Flags) -> None:
-    for band in bands(confidences, is_right, CONFIDENCES):
+def show_calibration(
+    confidences: Floats, is_right: Flags, edges: Sequence[float] = CONFIDENCES
+) -> None:
+    for band in bands(confidences, is_right, edges):
         print(
             f"Confidence {band.low} to {band.high}: {band.answers:,} corrections,",
             f"mean {band.confidence:.2f}, right {band.accuracy:.2f}",

@@ -26,6 +26,11 @@ class Decision:
         """Return, in order, the stretches whose best reading reaches `threshold`. None overlap."""
         return self._best(self.confidences, threshold)
 
+    def allowed(self, is_wanted: Flags) -> Ints:
+        """Return those of the wanted candidates that may be chosen."""
+        wanted = np.flatnonzero(is_wanted & ~self.is_exempt[self.shortlist.candidates.positions])
+        return wanted[~self.barred(wanted)] if len(wanted) else wanted
+
     def with_others(self, made: list[Verdict], others: Iterable[Verdict]) -> list[Verdict]:
         """Add the fixes that rules have found, except where one that is made may explain them."""
         passage, is_taken, kept = self.shortlist.passage, self._settled_by(made), []
@@ -69,10 +74,7 @@ class Decision:
 
     def _best(self, confidences: Floats, threshold: float) -> list[Verdict]:
         positions, spans = self.shortlist.candidates.positions, self.shortlist.candidates.spans
-        passing = np.flatnonzero((confidences >= threshold) & ~self.is_exempt[positions])
-        if not len(passing):
-            return []
-        passing = passing[~self.barred(passing)]
+        passing = self.allowed(confidences >= threshold)
         taken: set[int] = set()
         verdicts = []
         for best in passing[np.argsort(-confidences[passing], kind="stable")].tolist():

@@ -16,12 +16,14 @@ from lmapps.correct.judge.features import Features, general_features, spellings
 from lmapps.correct.judge.shortlist import Shortlist, narrowed
 from lmapps.correct.judge.trees import built_in_judge
 from lmapps.correct.judge.usage import Usage
+from lmapps.correct.opinion.rejudging import rejudged
 from lmapps.correct.page import Choices
 from lmapps.correct.passage import Passage
 from lmapps.correct.propose.candidates import Candidates, Efforts, LookedUp, Proposer
 from lmapps.correct.propose.language import Language
 from lmapps.correct.propose.lexicon import Trait
 from lmapps.correct.writing import Writer
+from lmapps.lm.transformer.model import Transformer
 from lmapps.support.arrays import Flags, Floats, Ints
 from lmapps.text.vocabulary import UNKNOWN
 
@@ -40,6 +42,7 @@ class Profile(ABC):
     writer: ClassVar[type[Writer]] = Writer
     judge = "general"
     learns_projects = True
+    second_opinion: Transformer | None = None
 
     def __init__(self, language: Language, personal: Set[str] = frozenset()) -> None:
         self.personal = personal
@@ -68,6 +71,9 @@ class Profile(ABC):
         shortlist = self.shortlist(passage)
         confidences = self.confidences(shortlist) if len(shortlist.candidates) else np.zeros(0)
         decision = self.decision(shortlist, confidences)
+        if self.second_opinion and len(confidences):
+            estimates = rejudged(decision, self.second_opinion)
+            decision = self.decision(shortlist, _adding_up_to_one(estimates, shortlist))
         others = (each for each in self._by_rule(passage) if each.readings[0][1] >= threshold)
         fixes = decision.with_others(decision.fixes(threshold), others)
         return Findings(fixes, *(decision.doubts(fixes) if with_doubts else ([], set())))
@@ -100,10 +106,8 @@ class Profile(ABC):
         return self.reconciled(estimates, features, shortlist)
 
     def reconciled(self, estimates: Floats, features: Features, shortlist: Shortlist) -> Floats:
-        """Make the judge's separate estimates agree: one word's add up to 1 at most."""
-        positions = shortlist.candidates.positions
-        scaled: Floats = estimates / np.maximum(np.bincount(positions, estimates), 1)[positions]
-        return scaled
+        """Make the judge's separate estimates agree."""
+        return _adding_up_to_one(estimates, shortlist)
 
     def decision(self, shortlist: Shortlist, confidences: Floats) -> Decision:
         writer = self.writer(self.language, shortlist)
@@ -126,3 +130,10 @@ class Profile(ABC):
 
     def _by_rule(self, passage: Passage) -> Iterable[Verdict]:
         return ()
+
+
+def _adding_up_to_one(estimates: Floats, shortlist: Shortlist) -> Floats:
+    """Scale down one word's estimates if they add up to more."""
+    positions = shortlist.candidates.positions
+    scaled: Floats = estimates / np.maximum(np.bincount(positions, estimates), 1)[positions]
+    return scaled

@@ -59,6 +59,9 @@ FOUND_SOMETHING = 1
 @click.option(
     "--channel", metavar="NAME", help="typing (the default), ocr, or a file from fit-channel."
 )
+@click.option(
+    "--second-opinion", metavar="hf:NAME", help="A transformer that rejudges the doubtful places."
+)
 @click.option("--format", type=click.Choice(["text", "json"]), help="json: a line a correction.")
 def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     """Correct spelling. Prints the corrected text of one file, or of standard input.
@@ -98,7 +101,9 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     announce_compiling()
     lists = (personal_words(TextFile(each, is_auxiliary=True).lines()) for each in word_files)
     chosen = {key: settings[key] for key in ("model", "threshold", "channel") if key in settings}
-    corrector = SpellCorrector(words=set().union(*lists), **chosen)
+    corrector = SpellCorrector(
+        words=set().union(*lists), second_opinion=given.get("second-opinion"), **chosen
+    )
     strict = settings.get("strict", False) and mode in ("check", "interactive")
     finder = None if settings.get("no-project") else ProjectFinder(paths, never_read, comments)
     batch = Batch(

@@ -19,6 +19,8 @@ from lmapps.correct.scans.profile import Scanned
 from lmapps.lm.builtin import ENGLISH
 from lmapps.lm.loading import load_word_model
 from lmapps.lm.scorer import Scorer
+from lmapps.lm.stored import HUB_PREFIX, is_transformer_name
+from lmapps.lm.transformer.model import Transformer
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
@@ -26,7 +28,7 @@ from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
 
 THREADS = 3  # more would only queue for the GIL
-_Parts = tuple[Scorer, Channel | PathLike, float | None, set[str]]
+_Parts = tuple[Scorer, Channel | PathLike, float | None, set[str], Transformer | None]
 
 
 def profile_for(language: Language, personal: Set[str] = frozenset()) -> Profile:
@@ -44,6 +46,7 @@ class SpellCorrector:
     `model` is a path or a model. `threshold` is the confidence that a correction needs.
     `words` are never changed, and are offered as fixes: a list, or a file with one a line.
     `channel` is the error model: "typing", "ocr", or one that `fit-channel` learned.
+    `second_opinion` is a transformer, or its name "hf:NAME", that rejudges the doubtful places.
     """
 
     _profile_for: Callable[[Language, Set[str]], Profile] = staticmethod(profile_for)
@@ -55,22 +58,26 @@ class SpellCorrector:
         threshold: float | None = None,
         words: Iterable[str] | PathLike = (),
         channel: Channel | PathLike = "typing",
+        second_opinion: Transformer | str | None = None,
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
         if not (isinstance(channel, Channel) or channel in BUILT_IN):
             channel = Channel.load(channel)
         scorer = load_word_model(model) if isinstance(model, str | os.PathLike) else model
-        self.__setstate__((scorer, channel, threshold, personal_words(words)))
+        listed = personal_words(words)
+        transformer = None if second_opinion is None else _transformer(second_opinion, channel)
+        self.__setstate__((scorer, channel, threshold, listed, transformer))
 
     def __getstate__(self) -> _Parts:
         """The rest is derived from these, so it need not travel."""
-        return self._profile.language.model, self._channel, self.threshold, self.words
+        model, transformer = self._profile.language.model, self._profile.second_opinion
+        return model, self._channel, self.threshold, self.words, transformer
 
     def __setstate__(self, parts: _Parts) -> None:
-        scorer, given, threshold, self.words = parts
-        self._channel, channel = given, given if isinstance(given, Channel) else Channel.load(given)
-        self._profile = self._profile_for(Language.of(scorer, channel), self.words)
+        scorer, self._channel, threshold, self.words, transformer = parts
+        self._profile = self._profile_for(Language.of(scorer, _opened(self._channel)), self.words)
+        self._profile.second_opinion = transformer
         self.threshold = self._profile.threshold if threshold is None else threshold
 
     @property
@@ -138,6 +145,23 @@ def personal_words(words: Iterable[str] | PathLike) -> set[str]:
     lines = TextFile(words).lines() if isinstance(words, str | os.PathLike) else words
     text = "\n".join(line.partition(" #")[0] for line in lines if not line.startswith("#"))
     return set(Tokenizer().tokens(text))
+
+
+def _opened(channel: Channel | PathLike) -> Channel:
+    return channel if isinstance(channel, Channel) else Channel.load(channel)
+
+
+def _transformer(given: Transformer | str, channel: Channel | PathLike) -> Transformer:
+    if _opened(channel).is_for_scans:
+        raise InputError("a second opinion is for typed text; leave it out with an OCR channel")
+    if isinstance(given, Transformer):
+        return given
+    if not is_transformer_name(given):
+        raise InputError(
+            f"a second opinion comes from a transformer: name {HUB_PREFIX}NAME or"
+            f" {HUB_PREFIX}FOLDER, not {given!r}"
+        )
+    return Transformer.load(given)
 
 
 def _checked(text: str) -> str:

@@ -1,0 +1,1 @@
+"""A transformer's second opinion on the places that the judge is unsure of."""

@@ -43,6 +43,9 @@ def main(folder: Path, scratch: Path) -> None:
     ):
         ours = best_seconds(partial(best_texts, reranker, lists))
         row(f"lmapps with {name}", f"{ours:.2f} s, {theirs / ours:.2f}x")
+    reranker.models[0].build_index()
+    ours = best_seconds(partial(best_texts, reranker, lists))
+    row("The same after `build_index()`", f"{ours:.2f} s, {theirs / ours:.2f}x")
     for name, size in (("lists", "300,000"), ("more", "3,000,000")):
         seconds, memory = process(*LMAPPS, "rerank", scratch / name, repeats=1)
         row(

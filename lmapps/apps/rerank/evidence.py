@@ -51,26 +51,17 @@ class Evidence:
         self.cache_gains: Floats = np.zeros(len(self.texts))
         """Whoever knows the neighbouring lists fills these in."""
 
+        self.characters: Ints = np.fromiter(map(len, self.texts), np.int64, len(self.texts))
         self.runs = Runs.of(self.texts, memory)
         self._matchers = matchers
         self.are_transformers = [isinstance(each, TransformerMatcher) for each in matchers]
         self.streams = [each.encode_lists(self.texts, self.runs, self.owners) for each in matchers]
-        self._log_probs: list[Floats] = []
         counts = np.array([_counts(*stream) for stream in self.streams])
         self.tokens, self.unknown = counts[:, 0], counts[:, 1]
-
-    def scored(self) -> "Evidence":
-        """Run the models. This is the one step that other threads can run beside."""
-        if not self._log_probs:
-            pairs = zip(self._matchers, self.streams, strict=True)
-            self._log_probs = [matcher.scores(self.texts, stream) for matcher, stream in pairs]
-        return self
-
-    @cached_property
-    def lm_scores(self) -> Floats:
+        pairs = zip(matchers, self.streams, strict=True)
+        log_probs = [matcher.scores(self.texts, stream) for matcher, stream in pairs]
+        self.lm_scores: Floats = np.array(log_probs) * np.log(10)
         """Like `unknown` and `tokens`, this has a row for each model."""
-        lm_scores: Floats = np.array(self.scored()._log_probs) * np.log(10)
-        return lm_scores
 
     @cached_property
     def rarities(self) -> Floats:
@@ -88,10 +79,6 @@ class Evidence:
                 models, np.array([outline == each for each in outlines])[self.owners]
             )
         return is_counted
-
-    @cached_property
-    def characters(self) -> Ints:
-        return np.fromiter(map(len, self.texts), np.int64, len(self.texts))
 
     @cached_property
     def words(self) -> list[Sequence[int]]:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -155,10 +155,8 @@ class Reranker:
             ]
         )
         self.weights = weights or self._default
-        lm = self.weights.lm
-        if {*map(len, (lm, self.weights.unknown_penalty, self.weights.rarity or lm))} != {
-            len(self.models)
-        }:
+        lm, penalties, rarity = self.weights.lm, self.weights.unknown_penalty, self.weights.rarity
+        if not len(lm) == len(penalties) == len(rarity or lm) == len(self.models):
             raise InputError(
                 f"the weights are for {len(lm)} model(s), not {len(self.models)};"
                 " name those that were tuned"
@@ -169,17 +167,25 @@ class Reranker:
 
     def rerank(self, hypotheses: Hypotheses) -> list[Hypothesis]:
         """Return one list's hypotheses, best first."""
-        return next(next(self.rankings([_as_list(hypotheses)])).hypotheses())
+        return next(self._alone(hypotheses, vote=False).hypotheses())
 
     def vote(self, hypotheses: Hypotheses) -> str:
         """Return the text that wins a vote on each word. It may be none of the hypotheses."""
-        return next(self.rankings([_as_list(hypotheses)], vote=True)).best_texts()[0]
+        return self._alone(hypotheses, vote=True).best_texts()[0]
+
+    def _alone(self, hypotheses: Hypotheses, vote: bool) -> Ranking:
+        lists = self._extended([_as_list(hypotheses)], self.weights.phrases)
+        return Ranking(self._evidence(list(lists)), self.weights, vote)
 
     def rankings(self, lists: Iterable[NBest], vote: bool = False) -> Iterator[Ranking]:
         """Rank any number of lists, a batch at a time. Neighbouring lists inform one another."""
         weights = self.weights
-        gathered = map(self._evidence, batches(self._extended(lists, weights.phrases)))
-        return (Ranking(each, weights, vote) for each in self._scored(gathered, weights.cache != 0))
+        batched = batches(self._extended(lists, weights.phrases))
+        # Encoding and scoring mostly release the GIL, and take about as long as all the rest.
+        gathered = parallel_map(self._evidence, batched, threads=1)
+        if weights.cache:
+            gathered = self._with_neighbours(gathered)
+        return (Ranking(each, weights, vote) for each in gathered)
 
     def _extended(self, lists: Iterable[NBest], phrases: Mapping[str, int]) -> Iterable[NBest]:
         if not phrases:
@@ -188,32 +194,12 @@ class Reranker:
             self._proposer = Proposer(phrases)
         return map(self._proposer.extended, lists)
 
-    def _scored(self, gathered: Iterable[Evidence], with_cache: bool) -> Iterator[Evidence]:
-        """Run the models beside the reading, and hold a batch until its neighbours are known."""
-        of_words = [
-            (at, each)
-            for at, each in enumerate(self._matchers)
-            if isinstance(each, Matcher) and each.model.tokenizer.name != "char"
-        ]
-        if not (with_cache and of_words):
-            yield from parallel_map(Evidence.scored, gathered, threads=1)
-            return
-        place, matcher = of_words[0]
-        cache, waiting = Cache(matcher.unigrams), deque[Evidence]()
-
-        def released(is_last: bool) -> Iterator[Evidence]:
-            for gains in cache.gains(is_last):
-                waiting[0].cache_gains = gains
-                yield waiting.popleft()
-
-        def add(evidence: Evidence) -> list[Evidence]:
-            waiting.append(evidence.scored())
-            cache.add(evidence.streams[place], evidence.edges)
-            return list(released(is_last=False))
-
-        for ready in parallel_map(add, gathered, threads=1):
-            yield from ready
-        yield from released(is_last=True)
+    def _with_neighbours(self, gathered: Iterable[Evidence]) -> Iterator[Evidence]:
+        """The cache belongs to the first model of words."""
+        for place, matcher in enumerate(self._matchers):
+            if isinstance(matcher, Matcher) and matcher.model.tokenizer.name != "char":
+                return _cached(gathered, Cache(matcher.unigrams), place)
+        return iter(gathered)
 
     def _evidence(self, lists: Sequence[NBest]) -> Evidence:
         if self._memory.is_full:
@@ -232,8 +218,8 @@ class Reranker:
         gathered = [self._evidence(lists)]
         if counts:
             gathered.append(self._evidence(list(self._extended(lists, counts))))
-        scored = [next(self._scored([each], with_cache=True)) for each in gathered]
-        tuning = tune(scored, self._default, counts)
+        gathered = [next(self._with_neighbours([each])) for each in gathered]
+        tuning = tune(gathered, self._default, counts)
         self.weights = tuning.weights
         return tuning
 
@@ -255,6 +241,18 @@ class Reranker:
         from lmapps.apps.rerank.page import PageReader  # lists need none of the corrector
 
         return PageReader(self.models[0])
+
+
+def _cached(gathered: Iterable[Evidence], cache: Cache, model: int) -> Iterator[Evidence]:
+    """Hold each batch back until its neighbours are known, and fill in its gains."""
+    waiting: deque[Evidence] = deque()
+    for evidence in chain(gathered, [None]):
+        if evidence:
+            waiting.append(evidence)
+            cache.add(evidence.streams[model], evidence.edges)
+        for gains in cache.gains(is_last=evidence is None):
+            waiting[0].cache_gains = gains
+            yield waiting.popleft()
 
 
 def _beside(ours: Fields, given: Fields) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import numpy as np
 from lmapps.lm.model import NgramModel
 from lmapps.lm.scorer import Scorer
 from lmapps.support.arrays import Floats, Ints
-from lmapps.support.instructions import get
+from lmapps.support.instructions import choose, get
 from lmapps.support.kernels import kernel
 from lmapps.text.vocabulary import NO_WORD, START
 
@@ -40,7 +40,7 @@ def add_up_bonuses(ids: Ints, edges: Ints, bonuses: Floats, sums: Floats) -> Non
             word = get(ids, at)
             bonus = get(bonuses, word)
             is_echo = (word == last) | (word == second) | (word == third)
-            bonus *= not (is_echo & (bonus > 0))
+            bonus = choose(is_echo, min(bonus, 0.0), bonus)
             total, last, second, third = total + bonus, word, last, second
         sums[row] = total
 

@@ -227,6 +227,7 @@ def test_weights_saved_without_a_cut_off_penalty_have_none(tmp_path):
         ('{"lm": ["high"], "unknown_penalty": [1]}', r"lm\[0\]: expected float, got str"),
         ('{"lm": [NaN], "unknown_penalty": [1]}', r"lm\[0\]: expected float"),
         ('{"lm": [1], "unknown_penalty": [1], "risc": 1}', "unknown field risc"),
+        ('{"lm": [1], "unknown_penalty": [1], "rarity": [1, 2]}', "one entry for each model"),
         ('{"version": 2, "more": 1}', "newer format"),
         ("3", "expected object, got int"),
         ("", "one JSON object"),

@@ -155,8 +155,8 @@ class Reranker:
             ]
         )
         self.weights = weights or self._default
-        lm, penalties, rarity = self.weights.lm, self.weights.unknown_penalty, self.weights.rarity
-        if not len(lm) == len(penalties) == len(rarity or lm) == len(self.models):
+        lm = self.weights.lm
+        if len(lm) != len(self.models):
             raise InputError(
                 f"the weights are for {len(lm)} model(s), not {len(self.models)};"
                 " name those that were tuned"

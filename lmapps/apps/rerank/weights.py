@@ -6,6 +6,7 @@ from typing import Annotated
 
 import msgspec
 
+from lmapps.support.errors import InputError
 from lmapps.text.weights_file import SavedWeights
 
 LM_WEIGHT, UNKNOWN_PENALTY, RARITY, CACHE = 0.5, 2.5, 0.33, 0.9
@@ -53,6 +54,10 @@ class Weights(SavedWeights, frozen=True):
         default_factory=dict
     )
     """Whole utterances to propose, and how often each is said."""
+
+    def __post_init__(self) -> None:
+        if not len(self.lm) == len(self.unknown_penalty) == len(self.rarity or self.lm):
+            raise InputError("lm, unknown_penalty and rarity need one entry for each model")
 
     @classmethod
     def default(cls, vocabularies: Sequence[int | None]) -> "Weights":

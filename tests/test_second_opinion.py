@@ -51,6 +51,14 @@ def test_confidence_rises_with_the_gain_up_to_a_limit():
     assert beyond == [most, most]
 
 
+def test_of_two_neighbours_that_could_mend_a_phrase_the_weaker_gives_way():
+    text, weaker, stronger = "then they son got over the shock", ("they", "the"), ("son", "soon")
+    alone = confidences(text, Partial("the son"))
+    both = confidences(text, Partial("the son", "they soon"))
+    assert both[stronger] == confidences(text, Partial("they soon"))[stronger]
+    assert both[weaker] == pytest.approx(alone[weaker] * (1 - both[stronger]), abs=1e-3)
+
+
 def test_sure_fixes_and_sound_prose_are_not_asked_about():
     model = Partial("recieve")
     helped = SpellCorrector(second_opinion=model)

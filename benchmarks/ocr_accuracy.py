@@ -55,7 +55,7 @@ def ocr_text(folder: Path) -> None:
         training, test = halves(lines, [line.document for line in lines])
         if name == "ocr-mibio":
             training, test = printed_lines(folder / f"{name}.train.jsonl"), lines
-        fitted, _ = fit_channel([texts(training)], Channel.load("ocr"))
+        fitted = fit_channel([texts(training)], Channel.load("ocr")).channel
         source, target = texts(test)
         for how, channel in (("`--channel ocr`", "ocr"), ("after `fit-channel`", fitted)):
             corrected = SpellCorrector(channel=channel).correct(source)

@@ -66,13 +66,14 @@ STEPS = {
     "scans": Step("scans", "work/heldout.json", "work/scans/*.hocr"),
     "ocr": Step(
         "build_ocr",
-        f"{_CORRECTOR} work/scans/*.txt data/misreading.py correct/scans/*.py",
-        "english/ocr.*",
+        f"{_CORRECTOR} work/scans/*.txt data/misreading.py data/columns.py correct/scans/*.py",
+        "english/ocr.* english/collection.judge",
     ),
     "book-scans": Step("book_scans", "work/heldout.json data/scans.py", "work/book-scans/*.hocr"),
     "choices": Step(
         "build_choices",
-        f"{_CORRECTOR} english/ocr.* work/book-scans/*.hocr correct/scans/*.py",
+        f"{_CORRECTOR} english/ocr.* english/collection.judge work/book-scans/*.hocr"
+        " correct/scans/*.py",
         "english/marks.judge english/choices.judge",
     ),
     "example": Step(

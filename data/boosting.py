@@ -18,6 +18,7 @@ RISING = """
     typos_near typos_far meant_elsewhere meant_close_by is_known_fix is_confusion meant_uses
     use_ratio meant_pairs meant_rarer_pair meant_trigrams project_gain mixed_odds mixed_lead
     choice choice_lead estimate estimate_lead least_choice choices_lead
+    same_fixes same_share use_odds collection_wear collection_specks
 """
 FALLING = """
     cost typed_again typed_cloze foreign_close foreign_near typed_fit typed_uses typed_in_code

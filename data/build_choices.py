@@ -64,7 +64,9 @@ def mark_examples(profile: Scanned, page: Page, truth: str) -> Iterator[tuple[Fe
 
 def word_examples(profile: Scanned, page: Page, truth: str) -> Iterator[tuple[Features, Flags]]:
     choices = page.choices()
-    shortlist = profile.shortlist(profile.read(page.text, page.text, choices))
+    passage = profile.read(page.text, page.text, choices)
+    profile = profile.adapted_to([passage])
+    shortlist = profile.shortlist(passage)
     if len(shortlist.candidates):
         features = profile.features(shortlist)
         estimates = built_in_judge(profile.judge).probabilities(features)

@@ -1,20 +1,22 @@
-"""Fit the OCR channel and its judge."""
+"""Fit the OCR channel and the judges of a first and a second reading."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from data.boosting import Table, fit
-from data.misreading import misread, typeset
+from data.columns import as_news
+from data.misreading import BLOTS, Engine, typeset
 from data.scans import SCANS, held_out_prose
-from lmapps.apps.spelling.fitting import miswritten_words
+from lmapps.apps.spelling.fitting import misread_words
 from lmapps.correct.judge.features import Features, spellings
 from lmapps.correct.judge.shortlist import Shortlist
 from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import Channel
 from lmapps.correct.propose.language import Language
-from lmapps.correct.scans.passage import as_words
+from lmapps.correct.scans import proposing
+from lmapps.correct.scans.passage import ScannedPassage, as_letters
 from lmapps.correct.scans.profile import Scanned
 from lmapps.english import FOLDER
 from lmapps.lm.model import english
@@ -24,7 +26,10 @@ from lmapps.support.arrays import Flags
 Page = tuple[str, str]
 """As read, and as printed."""
 
-RATES = (0, 0.002, 0.006, 0.015, 0.03, 0.05, 0.05, 0.08, 0.08, 0.12)
+RATES = (0, 0.002, 0.006, 0.015, 0.03, 0.04, 0.05, 0.06, 0.08, 0.1)
+SIZES = (1, 1, 1, 2, 4, 8, 16, 30)  # of a collection, in pages
+LETTERS = " 'abcdefghijklmnopqrstuvwxyz"
+BLOT_COST = 3.3
 PAGE_LENGTH = 3000
 
 
@@ -41,24 +46,42 @@ def scanned_pages() -> list[Page]:
     ]
 
 
-def simulated_pages(seed: int) -> Iterator[Page]:
-    rng = random.Random(seed)
-    for text in held_out_prose():
-        for start in range(0, len(text) - 500, PAGE_LENGTH):
-            page = typeset(text[start : start + PAGE_LENGTH], rng.choice((36, 45, 70)), rng)
-            yield misread(page, rng.choice(RATES), rng), page
+def simulated(seed: int, sizes: tuple[int, ...] = SIZES) -> Iterator[Page]:
+    """Yield the held-out text, misread, as collections of pages."""
+    rng, text = random.Random(seed), " ".join(held_out_prose())
+    start = 0
+    while start < len(text):
+        part = text[start : start + PAGE_LENGTH * rng.choice(sizes)]
+        start += len(part)
+        part = as_news(part, rng) if rng.random() < 0.6 else part
+        engine, rate, width = Engine(rng), rng.choice(RATES), rng.choice((36, 45, 55, 70))
+        lines = typeset(part, width, rng).split("\n")
+        step = PAGE_LENGTH // width
+        pages = ["\n".join(lines[at : at + step]) for at in range(0, len(lines), step)]
+        read = [engine.misread(page, rate * rng.gammavariate(4, 1 / 4)) for page in pages]
+        yield "\n".join(read), "\n".join(pages)
 
 
-def examples(profile: Profile, pages: Sequence[Page]) -> Iterator[tuple[Features, Flags]]:
-    read, printed = map("\n\n".join, zip(*pages, strict=True))
-    passage = profile.read(read, read)
-    if len(passage) and len((shortlist := profile.shortlist(passage)).candidates):
+def snippets(seed: int) -> Iterator[Page]:
+    """Yield a line or two with nothing around them."""
+    for page in simulated(seed, (1,)):
+        read, printed = (text.split("\n") for text in page)
+        for at in range(0, len(read) - 2, 12):
+            lines = slice(at, at + 1 + at // 12 % 2)
+            yield "\n".join(read[lines]), "\n".join(printed[lines])
+
+
+def examples(first: Scanned, page: Page, is_second: bool) -> Iterator[tuple[Features, Flags]]:
+    read, printed = page
+    if not (passage := first.read(read, read)).is_editable.any():
+        return
+    profile = first.adapted_to([passage]) if is_second else first
+    if len((shortlist := profile.shortlist(passage)).candidates):
         yield profile.features(shortlist), are_right(profile, shortlist, printed)
 
 
 def are_right(profile: Profile, shortlist: Shortlist, truth: str) -> Flags:
-    read, printed = shortlist.passage, profile.read(truth, truth)
-    typed, right = ([each.types.words[word] for word in each.type_ids] for each in (read, printed))
+    typed, right = proposing.scanned(shortlist).spelled(), ScannedPassage(truth, truth).spelled()
     # What should stand at each word's place, and where an edit that spans words is not cut.
     meant, is_boundary = [(word,) for word in typed], np.ones(len(typed) + 1, np.bool_)
     for start, end, new in edits(typed, right):
@@ -78,22 +101,28 @@ def are_right(profile: Profile, shortlist: Shortlist, truth: str) -> Flags:
     return is_right & is_boundary[starts] & is_boundary[ends]
 
 
+def fit_channel(scanned: list[Page]) -> Channel:
+    pages = [*scanned, *(page for seed in range(4) for page in simulated(seed, (1,)))]
+    rules = Channel.fit((*pair, 1.0) for pair in misread_words(pages)).rules()
+    for blot in f"{BLOTS}{as_letters(BLOTS + '{}[]¡¿#$+°¢®')}0123456789àáâäãçèéêëìíîïñòóôöùúûü":
+        for meant in ("", *LETTERS[2:]):
+            rules[blot, meant] = min(rules.get((blot, meant), BLOT_COST), BLOT_COST)
+    return Channel.of(rules, is_for_scans=True).covering(LETTERS).pruned()
+
+
+def fit_judge(channel: Channel, name: str, pages: list[Page], trees: int) -> None:
+    first = Scanned(Language.of(english(), channel))
+    found = (each for page in pages for each in examples(first, page, name != first.judge))
+    fit(Table.of(found), trees=trees, caution=30.0).save(FOLDER / f"{name}.judge")
+
+
 def main() -> None:
     scanned = scanned_pages()
-    words = miswritten_words([*scanned[::2], *simulated_pages(0), *simulated_pages(1)], as_words)
-    rules = Channel.fit((*pair, 1.0) for pair in words).rules()
-    channel = Channel.of(rules, is_for_scans=True).covering(" 'abcdefghijklmnopqrstuvwxyz")
+    channel = fit_channel(scanned[::2])
     channel.save(FOLDER / "ocr.channel")
-
-    profile, simulated = Scanned(Language.of(english(), channel)), list(simulated_pages(2))
-    documents = [[page] for page in (*scanned[1::2], *simulated[::2])]
-    documents += [simulated[1::2][at : at + 8] for at in range(0, len(simulated) // 2, 8)]
-    for read, printed in simulated_pages(3):  # and a few lines with nothing around them
-        documents += [
-            [line] for line in list(zip(read.split("\n"), printed.split("\n"), strict=True))[::6]
-        ]
-    found = (each for pages in documents for each in examples(profile, pages))
-    fit(Table.of(found), trees=300).save(FOLDER / "ocr.judge")
+    fit_judge(channel, "ocr", [*scanned[1::2], *simulated(4), *snippets(5)], trees=150)
+    collections = (page for seed in range(6, 9) for page in simulated(seed))
+    fit_judge(channel, "collection", [*scanned[1::2], *collections, *snippets(9)], trees=400)
 
 
 if __name__ == "__main__":

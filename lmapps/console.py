@@ -103,12 +103,16 @@ def show(line: str) -> None:
 
 
 def show_json(record: Any) -> None:
-    """Print one line of strict JSON, in which an infinite number is null."""
+    show(json_line(record))
+
+
+def json_line(record: Any) -> str:
+    """Return one line of strict JSON, in which an infinite number is null."""
     try:
         text = json.dumps(record, ensure_ascii=False, allow_nan=False)
     except ValueError:
         text = json.dumps(_finite(record), ensure_ascii=False, allow_nan=False)
-    show(_ESCAPED_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    return _ESCAPED_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _finite(value: Any) -> Any:

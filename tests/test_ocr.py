@@ -40,6 +40,14 @@ def ocr():
             "Tbey went to tbe rai1way station, j\nand waited for tbe traln.",
             "They went to the railway station,\nand waited for the train.",
         ),
+        ("We waited an hour. lt was too late.", "We waited an hour. It was too late."),
+        ("Tbe night was 30 cold tbat 1 stayed in.", "The night was so cold that I stayed in."),
+        ("Tbe ship had 30 men and 1 boy.", "The ship had 30 men and 1 boy."),
+        (
+            "Tbe wharf, whicb is used for goner.il shipping.",
+            "The wharf, which is used for general shipping.",
+        ),
+        ("A retürn of tbe rates was made.", "A return of the rates was made."),
         ("A well-\nknown agree-\nment of 1871, on the 3rd of May.",) * 2,
     ],
 )
@@ -53,6 +61,7 @@ def test_ocr_errors(ocr, source, target):
         "Our address is 21 Bridge Road, London N1 0NE.",
         "Flight BA1 leaves from gate C5 at noon.",
         "I of course refused.",
+        "We had 30 left, of which 1 was broken and 10 cost $5 each.",
         "I the undersigned agree to these terms.",
         "Miss Fenn and Dr. Corle were both present.",
         "Professor Aldous Therne spoke for an hour.",

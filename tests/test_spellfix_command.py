@@ -148,7 +148,7 @@ def test_a_failed_write_loses_nothing(cli, monkeypatch, fault):
         yield b"The"
         raise fault
 
-    monkeypatch.setattr(rewriting, "encoded", fail)
+    monkeypatch.setattr(files.TextFile, "encoded", fail)
     assert cli("spellfix", write("a.txt"), "--write").status in (2, 130)
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("a.txt", WRONG)]
 
@@ -194,7 +194,7 @@ def test_a_private_files_copy_is_private_while_it_is_written(cli, monkeypatch):
         modes.extend(path.stat().st_mode & 0o777 for path in Path("out").iterdir())
         return map(file.encode, texts)
 
-    monkeypatch.setattr("lmapps.apps.spelling.files.report.encoded", watch)
+    monkeypatch.setattr(files.TextFile, "encoded", watch)
     assert cli("spellfix", "a.txt", "-o", "out").status == 0
     assert [*modes, Path("out/a.txt").stat().st_mode & 0o777] == [0o600, 0o600]
 

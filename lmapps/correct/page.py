@@ -29,6 +29,10 @@ Choices = Array
 """A record of CHOICES for each character of a text."""
 
 
+def has_alternatives(choices: Choices) -> bool:
+    return bool((choices["own"] > UNSEEN).any() or (choices["confidences"] > UNSEEN).any())
+
+
 class Page:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.words, parts = list[Word](), list[str]()
@@ -44,10 +48,11 @@ class Page:
         self.text, self.starts = "".join(parts), offsets(list(map(len, parts))).tolist()
 
     def choices(self, start: int = 0, end: int | None = None) -> Choices | None:
-        """Return those of `text[start:end]`, if it has any."""
+        """Return those of `text[start:end]`, if it has any, or any word confidences."""
         end = len(self.text) if end is None else end
         numbers = range(self._word_at(start), self._word_at(end - 1) + 1 if start < end else 0)
-        if not any(self.words[number].columns for number in numbers):
+        words = [self.words[number] for number in numbers]
+        if not any(word.columns or word.confidence is not None for word in words):
             return None
         rows = [
             row

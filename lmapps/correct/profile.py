@@ -43,6 +43,8 @@ class Profile(ABC):
     judge = "general"
     learns_projects = True
     second_opinion: Transformer | None = None
+    is_dense = False
+    """Whether errors are so many that a word needs more rivals, and its neighbours as guessed."""
 
     def __init__(self, language: Language, personal: Set[str] = frozenset()) -> None:
         self.personal = personal
@@ -88,7 +90,8 @@ class Profile(ABC):
             ids = self.evidence.usage.vocabulary.ids_of(passage.types, missing=UNKNOWN)
             is_accepted |= self.evidence.is_sure[ids]
         text = LookedUp.of(passage, self.language.lexicon, is_accepted)
-        return narrowed(self.language, text, self._candidates(text), self._surcharges)
+        candidates = self._candidates(text)
+        return narrowed(self.language, text, candidates, self._surcharges, self.is_dense)
 
     def features(self, shortlist: Shortlist) -> Features:
         lexicon = self.language.lexicon

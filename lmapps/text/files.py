@@ -215,6 +215,15 @@ class TextFile:
             problem = f"{self.encoding} cannot hold {text[error.start]!r}"
             raise InputError(f"{self.name}: {problem}; save the file as UTF-8") from error
 
+    def encoded(self, texts: Iterable[str]) -> Iterator[bytes]:
+        """Yield this file's new text in the encoding that it came in."""
+        is_first = True
+        for text in texts:
+            yield self.encode(self.byte_order_mark * is_first + text)
+            is_first = False
+        if is_first:
+            yield self.encode(self.byte_order_mark)
+
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{self.name}:{line}: {message}")
 

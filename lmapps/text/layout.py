@@ -1,8 +1,13 @@
 """Read the words of OCR'd pages from hOCR or ALTO."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from xml.parsers import expat
+
+import numpy as np
 
 from lmapps.support.errors import InputError
 from lmapps.text.vocabulary import to_bytes
@@ -38,7 +43,7 @@ class Word:
     """Where the text stands in the UTF-8 source, if it is in one piece."""
     columns: list[Column] = field(default_factory=list)
     confidence: float | None = None
-    """hOCR's `x_wconf`, from 0 to 100."""
+    """hOCR's `x_wconf` or ALTO's `WC`, from 0 to 100."""
     part: Part | None = None
 
 
@@ -63,6 +68,22 @@ def layout_format(start_of_text: str) -> str | None:
 def read_lines(text: str) -> list[Line]:
     """Return the printed lines. A fault's message begins with its line number."""
     return _Reader(to_bytes(text)).lines
+
+
+def character_offsets(data: bytes) -> Callable[[int], int]:
+    """Return a function from a UTF-8 byte offset to a character offset."""
+    if data.isascii():
+        return int
+    continuations = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 2).tolist()
+    return lambda offset: offset - bisect_left(continuations, offset)
+
+
+def _percent(share: str) -> float | None:
+    """A confidence is only a hint, so one that is not a number from 0 to 1 is passed over."""
+    with suppress(ValueError):
+        if 0 <= float(share) <= 1:
+            return 100 * float(share)
+    return None
 
 
 class _Reader:
@@ -115,6 +136,7 @@ class _Reader:
             return found and found.span(2)
 
         line, word = self.lines[-1], Word(attributes.get("CONTENT", ""), span_of(_CONTENT))
+        word.confidence = _percent(attributes.get("WC", ""))
         kind = attributes.get("SUBS_TYPE")
         line.is_hyphenated = kind == "HypPart1"
         if kind in ("HypPart1", "HypPart2"):

@@ -8,19 +8,18 @@ import click
 import numpy as np
 
 from lmapps import console
+from lmapps.apps.rerank import page_files
 from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import ReadOptions
-from lmapps.apps.rerank.readers import FORMATS, HOCR, format_of, read_lists
+from lmapps.apps.rerank.readers import FORMATS, HOCR, read_lists
 from lmapps.apps.rerank.reranker import Ranking, Reranker
 from lmapps.lm.loading import load
 from lmapps.metrics.references import with_references
-from lmapps.metrics.word_errors import word_error_rate, written_words
-from lmapps.text.files import TextFile, whole
-from lmapps.text.layout import MAX_LENGTH, read_lines
+from lmapps.text.files import TextFile
 
 
 @click.command()
-@click.argument("nbest", type=TextFile)
+@click.argument("files", metavar="NBEST|PAGES...", type=TextFile, nargs=-1, required=True)
 @click.option(
     "--model",
     "models",
@@ -31,10 +30,12 @@ from lmapps.text.layout import MAX_LENGTH, read_lines
 )
 @click.option("--weights", metavar="FILE", help="Weights that --tune wrote.")
 @click.option("--input-format", type=click.Choice([*FORMATS, HOCR]), help="[default: recognised]")
-@console.formats_option("kaldi", help="kaldi puts the id first; json shows every score.")
+@console.formats_option(
+    "kaldi", HOCR, help="kaldi puts the id first; json shows every score; hocr is for pages."
+)
 @click.option("--vote", is_flag=True, help="Vote on each word, which may give a new text.")
 @click.option("--tune", is_flag=True, help="Fit the weights to the references, and write them.")
-@click.option("-o", "--output", metavar="FILE", help="Where --tune writes.")
+@click.option("-o", "--output", metavar="PATH", help="Where --tune writes, or the pages go.")
 @click.option(
     "--phrases", metavar="FILE", type=TextFile, help="For --tune: usual utterances to propose."
 )
@@ -45,7 +46,7 @@ from lmapps.text.layout import MAX_LENGTH, read_lines
 @click.option("--beam-size", type=click.IntRange(1), help="For NeMo: the lines in each list.")
 @console.arpa_tokenizer_option
 def rerank(
-    nbest: TextFile,
+    files: Sequence[TextFile],
     models: Sequence[str],
     weights: str | None,
     input_format: str | None,
@@ -58,25 +59,27 @@ def rerank(
     tokenizer: str | None,
     **reading: Any,
 ) -> None:
-    """Print the best text of each n-best list, or of each line of a Tesseract page.
+    """Print the best text of each n-best list, or of each line of Tesseract's pages.
 
     Example: lmapps rerank nbest.jsonl --weights weights.json
     """
-    if tune != bool(output) or (tune and weights):
-        raise click.UsageError(
-            "--tune needs -o FILE, which is only for it, and takes no --weights."
-        )
+    if tune and (weights or not output):
+        raise click.UsageError("--tune needs -o FILE, and takes no --weights.")
     if (phrases and not tune) or (vote and tune):
         raise click.UsageError("--phrases is only for --tune, and --vote is not for it.")
-    input_format = input_format or format_of(nbest)
-    if input_format == HOCR and (tune or weights or vote):
-        raise click.UsageError("--tune, --weights and --vote are for n-best lists, not hOCR.")
+    if pages := page_files.pages_among(files, input_format):
+        if tune or weights or vote:
+            raise click.UsageError("--tune, --weights and --vote are for n-best lists, not hOCR.")
+        targets = page_files.destinations(files, pages, output, output_format, references)
+        reader = Reranker([load(path, tokenizer) for path in models]).page_reader
+        page_files.repair(reader, pages, targets, output_format, references)
+        return
+    if (output and not tune) or output_format == HOCR:
+        raise click.UsageError("With n-best lists, -o is only for --tune, and there is no hOCR.")
+    (nbest,) = files
     if output:
         console.check_output(output, filter(None, (nbest, references, phrases)))
     reranker = Reranker([load(path, tokenizer) for path in models], weights)
-    if input_format == HOCR:
-        _show_page(reranker, nbest, references, output_format)
-        return
     lists = read_lists(
         nbest, input_format, ReadOptions(**reading, needs_fields=output_format == "json")
     )
@@ -128,22 +131,3 @@ def _show_texts(names: Iterable[object], texts: Sequence[str], output_format: st
         texts = [f"{name} {text}".rstrip() for name, text in zip(names, texts, strict=False)]
     if texts:  # a line break in a hypothesis would put the output out of step
         console.show("\n".join(" ".join(text.splitlines()) for text in texts))
-
-
-def _show_page(
-    reranker: Reranker, file: TextFile, references: TextFile | None, output_format: str
-) -> None:
-    with file.blamed():
-        hocr = whole(file.blocks(), "hOCR", MAX_LENGTH)
-        best = reranker.read_page(hocr)
-    if output_format == "json":
-        for number, text in enumerate(best, 1):
-            console.show_json({"id": number, "best": text})
-    else:
-        _show_texts(range(1, len(best) + 1), best, output_format)
-    if references:
-        printed = " ".join(word.text for line in read_lines(hocr) for word in line.words)
-        truth = [written_words(" ".join(references.lines()))]
-        before = word_error_rate(truth, [written_words(printed)])
-        after = word_error_rate(truth, [written_words(" ".join(best))])
-        console.tell(f"word error rate before {before:.2f}%, after {after:.2f}%")

@@ -28,7 +28,6 @@ from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
-from lmapps.text.layout import read_lines
 
 if TYPE_CHECKING:
     from lmapps.apps.rerank.page import PageReader
@@ -225,19 +224,19 @@ class Reranker:
 
     def read_page(self, hocr: str) -> list[str]:
         """Return the best text of each printed line, from hOCR made with `lstm_choice_mode=2`."""
-        lines = read_lines(hocr)
-        words = [word for line in lines for word in line.words]
-        if words and not any(word.columns for word in words):
-            raise InputError(
-                "this hOCR has no alternatives; run tesseract with -c lstm_choice_mode=2,"
-                " or use lmapps spellfix --channel ocr"
-            )
-        if len(self.models) > 1 or self.models[0].tokenizer.name == "char":
-            raise InputError("hOCR takes one model of words; lmapps mix makes one from several")
-        return list(self._page_reader.read(lines))
+        return next(self.read_pages([hocr]))
+
+    def read_pages(self, pages: Iterable[str]) -> Iterator[list[str]]:
+        """Like `read_page` for each, but adapt to the pages together."""
+        if isinstance(pages, str):
+            raise InputError("expected several pages; for one, use read_page")
+        reader = self.page_reader
+        return (each.lines() for each in reader.repaired(map(reader.scan, pages)))
 
     @cached_property
-    def _page_reader(self) -> "PageReader":
+    def page_reader(self) -> "PageReader":
+        if len(self.models) > 1 or self.models[0].tokenizer.name == "char":
+            raise InputError("hOCR takes one model of words; lmapps mix makes one from several")
         from lmapps.apps.rerank.page import PageReader  # lists need none of the corrector
 
         return PageReader(self.models[0])

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Set
+from contextlib import suppress
 from copy import copy
 from functools import partial
+from typing import TypeVar
 
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
@@ -12,6 +14,7 @@ from lmapps.apps.spelling.typed.profile import Typed, TypedEnglish
 from lmapps.correct.correction import Correction, Review, Verdict
 from lmapps.correct.judge.usage import Usage
 from lmapps.correct.page import Choices, Page
+from lmapps.correct.passage import Passage
 from lmapps.correct.profile import Profile
 from lmapps.correct.propose.channel import BUILT_IN, Channel
 from lmapps.correct.propose.language import Language
@@ -26,6 +29,10 @@ from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
+
+Source = tuple[Iterable[str], str]
+"""A document's blocks of text, and its markup."""
+_Document = TypeVar("_Document")
 
 THREADS = 3  # more would only queue for the GIL
 _Parts = tuple[Scorer, Channel | PathLike, float | None, set[str], Transformer | None]
@@ -88,6 +95,13 @@ class SpellCorrector:
         """Return `text` corrected. `markup` is a name that `spellfix --markup` takes."""
         return "".join(review.corrected for review in self.review([_checked(text)], markup))
 
+    def correct_all(self, texts: Iterable[str], markup: str = PLAIN) -> Iterator[str]:
+        """Yield each text corrected. Scanned ones are read together, as one collection."""
+        if isinstance(texts, str):
+            raise InputError("expected several texts; for one, use correct")
+        for text, corrector in self.in_collections(texts, lambda text: ([_checked(text)], markup)):
+            yield corrector.correct(text, markup)
+
     def corrections(self, text: str, markup: str = PLAIN) -> list[Correction]:
         reviews = self.review([_checked(text)], markup)
         return [correction for review in reviews for correction in review.corrections]
@@ -114,6 +128,27 @@ class SpellCorrector:
         corrector._profile = self._profile.within(usage)
         return corrector
 
+    def in_collections(
+        self, documents: Iterable[_Document], opened: Callable[[_Document], Source]
+    ) -> Iterator[tuple[_Document, "SpellCorrector"]]:
+        """Pair each document with a corrector which, for scans, has adapted to its collection."""
+        if not isinstance(self._profile, Scanned):
+            yield from ((document, self) for document in documents)
+            return
+
+        def passages_of(document: _Document) -> list[Passage]:
+            with suppress(InputError, OSError):  # it is raised when the document is reviewed
+                blocks, markup = opened(document)
+                if markup in page_files.FORMATS:
+                    return [each.passage for each in self._of_page(page_files.read(blocks))]
+                return [each.passage for each in self.read(blocks, markup)]
+            return []
+
+        for document, profile in self._profile.in_collections(documents, passages_of):
+            corrector = copy(self)
+            corrector._profile = profile
+            yield document, corrector
+
     def __copy__(self) -> "SpellCorrector":
         twin = object.__new__(type(self))  # without the rebuilding that a pickle needs
         vars(twin).update(vars(self))
@@ -130,11 +165,13 @@ class SpellCorrector:
         )
 
     def _review_page(self, doubts: bool, page: Page) -> Iterator[Review]:
-        prose = (
+        return self.review_prose(self._of_page(page), doubts)
+
+    def _of_page(self, page: Page) -> Iterator[Prose]:
+        return (
             self._prose_of(piece, page.choices(piece.start, piece.start + len(piece.text)))
             for piece in pieces([page.text], PLAIN)
         )
-        return self.review_prose(prose, doubts)
 
     def _prose_of(self, piece: Piece, choices: Choices | None = None) -> Prose:
         return Prose(piece, self._profile.read(piece.text, piece.view, choices))

@@ -43,7 +43,15 @@ class _Reading(NamedTuple):
 
 class Evidence:
     def __init__(self, language: Language, usage: Usage) -> None:
-        self.usage, lexicon = usage, language.lexicon
+        self.usage = usage
+        self.language = language.with_terms(self._vouch(language))
+        words = self.language.lexicon.vocabulary.ids_of(usage.vocabulary, missing=UNKNOWN)
+        self._by_word = np.argsort(words, kind="stable")
+        self._words = words[self._by_word]
+
+    def _vouch(self, language: Language) -> dict[str, float]:
+        """Flag the words that are sure and those that are discredited. Return the terms."""
+        usage, lexicon = self.usage, language.lexicon
         words = lexicon.vocabulary.ids_of(usage.vocabulary, missing=UNKNOWN)
         traits, uses = lexicon.traits[words], np.maximum(usage.settings, usage.in_code)
         is_odd = (traits & Trait.TARGET == 0) & (uses > 0)
@@ -63,16 +71,10 @@ class Evidence:
         self.is_sure[odd[is_misspelt]] = False
 
         is_term = ~is_misspelt & (uses[odd] >= TERM_SETTINGS) & (lengths >= _SHORTEST_TERM)
-        self.language = language.with_terms(
-            {
-                spelled[at]: _LOWEST_TERM_ZIPF + np.log10(uses[odd[at]])
-                for at in np.flatnonzero(is_term).tolist()
-            }
-        )
-        if self.language is not language:
-            words = self.language.lexicon.vocabulary.ids_of(usage.vocabulary, missing=UNKNOWN)
-        self._by_word = np.argsort(words, kind="stable")
-        self._words = words[self._by_word]
+        return {
+            spelled[at]: _LOWEST_TERM_ZIPF + np.log10(uses[odd[at]])
+            for at in np.flatnonzero(is_term).tolist()
+        }
 
     def features(self, shortlist: Shortlist, general: Features) -> Features:
         passage, candidates = shortlist.passage, shortlist.candidates

@@ -19,7 +19,7 @@ from lmapps.support.arrays import Flags, Floats, Ints, rank_in_runs
 FLOOR_IF_UNLISTED = -3.0
 FLOORS_BY_PARTNER = np.full(Partner.STRAY + 1, -1.2)
 FLOORS_BY_PARTNER[[Partner.SOUNDS_ALIKE, Partner.APOSTROPHE, Partner.OFTEN_CONFUSED]] -= 0.7, 1.8, 2
-MOST_FOR_A_WORD, WIDEST_MARGIN = 5, 4.0
+MOST_FOR_A_WORD, MOST_IF_DENSE, WIDEST_MARGIN = 5, 10, 4.0
 
 # Nearly no replacement and its followers score above this. A word that is not common scores less.
 BEST_POSSIBLE_FIT, COMMON_ZIPF, LOSS_PER_ZIPF = -3.0, 5.5, 0.7
@@ -45,19 +45,22 @@ def narrowed(
     text: LookedUp,
     candidates: Candidates,
     surcharges: Callable[[Candidates], Floats],
+    is_dense: bool = False,
 ) -> Shortlist:
     """`surcharges` gives what to add to the costs of changing listed words, for ranking them."""
     context = Context(language, text.passage, text.words)
     candidates, odds = _plausible(context, text, candidates)
     guesses = _best_reading(context, text, candidates, odds)
     # Of two real words that clash either may be wrong, so each sees the other as typed.
-    assumed = guesses[np.flatnonzero(~_replace_listed(text, guesses))]
+    assumed = guesses[np.flatnonzero(~_replace_listed(text, guesses) | is_dense)]
     context.assume(assumed)
 
     typed_fit, fit = context.typed_fit_as_settled(candidates), context.fit(candidates)
     odds = fit.total - typed_fit.total - candidates.costs
     extra = surcharges(candidates) * _replace_listed(text, candidates)
-    kept = _leaders(candidates.positions, odds - extra)
+    kept = _leaders(
+        candidates.positions, odds - extra, MOST_IF_DENSE if is_dense else MOST_FOR_A_WORD
+    )
     kept = kept[(odds > _floors(text, candidates))[kept]]
     return Shortlist(
         **vars(text),
@@ -102,12 +105,12 @@ def _best_reading(
     return candidates[likely]
 
 
-def _leaders(positions: Ints, odds: Floats) -> Ints:
+def _leaders(positions: Ints, odds: Floats, most: int) -> Ints:
     """Return each word's few best candidates, best first."""
     order = np.lexsort((-odds, positions))
     ranks = rank_in_runs(positions[order])
     margins = odds[order][np.arange(len(order)) - ranks] - odds[order]
-    leaders: Ints = order[(ranks < MOST_FOR_A_WORD) & (margins < WIDEST_MARGIN)]
+    leaders: Ints = order[(ranks < most) & (margins < WIDEST_MARGIN)]
     return leaders
 
 

@@ -135,10 +135,10 @@ class Proposer:
         ):
             if len(group):
                 spelled = [passage.types.words[each] for each in group.tolist()]
-                parts.append(_flattened(self.searcher.recalled(spelled, effort), group, span=1))
+                parts.append(flattened(self.searcher.recalled(spelled, effort), group, span=1))
         if self.among_terms and len(unlisted):
             spelled = [passage.types.words[each] for each in unlisted.tolist()]
-            terms = _flattened(self.among_terms.recalled(spelled, AMONG_TERMS), unlisted, span=1)
+            terms = flattened(self.among_terms.recalled(spelled, AMONG_TERMS), unlisted, span=1)
             is_other = terms.words[:, 0] != type_words[terms.positions]
             parts.append(terms[np.flatnonzero(is_other & (terms.words[:, 1] == NO_WORD))])
         by_type = Candidates.merged(*parts)
@@ -180,12 +180,12 @@ class Proposer:
         near = self.searcher.recalled(spelled, self.efforts.pairs)
         near.costs[:] += JOIN_COST + 1
         near.edits[:] += 1
-        inexact = _flattened(near, doubtful, span=2)
+        inexact = flattened(near, doubtful, span=2)
         is_new = inexact.words[:, 0] != words[inexact.positions]
         return [*found, inexact[np.flatnonzero(is_new)]]
 
 
-def _flattened(found: Found, owners: Ints, span: int) -> Candidates:
+def flattened(found: Found, owners: Ints, span: int) -> Candidates:
     is_found = found.words[:, :, 0] != NO_WORD
     positions = np.repeat(owners.astype(np.int64), is_found.sum(axis=1))
     spans, kinds = np.full(len(positions), span), np.zeros(len(positions), np.int32)

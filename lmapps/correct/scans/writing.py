@@ -3,13 +3,14 @@
 import re
 
 from lmapps.correct.correction import Alternative, Verdict
+from lmapps.correct.passage import Gap
 from lmapps.correct.propose.lexicon import Partner
 from lmapps.correct.writing import Writer
 from lmapps.text.hyphenation import HYPHENS, broken_like
 from lmapps.text.words import GLUE
 
 _LINE_BREAK = re.compile(r"([^\w\r\n]*)(\r?\n\s*)")
-_TALL_LETTERS = "lf"
+_TALL_LETTERS, _SHORT_LETTERS = "lf", "acemnorsuvwxz"
 
 
 class ScanWriter(Writer):
@@ -29,6 +30,14 @@ class ScanWriter(Writer):
         if self.shortlist.words[first] == candidates.words[candidate, 0]:
             return (passage.written_at(first) + (closing if space else "")).replace(GLUE, "")
         return (opening.strip() + passage.written_at(first + 1)).replace(GLUE, "")
+
+    def _in_case_of(self, position: int, text: str) -> str:
+        """A sentence's capital may have been misread as a small letter or a digit: *lt*, *1n*."""
+        text, first = super()._in_case_of(position, text), self.passage.written_at(position)[0]
+        is_misread = first.lower() != text[0].lower() and first not in _SHORT_LETTERS
+        is_after_stop = self.passage.gaps[position] & Gap.STOP or text[0] == "i"
+        is_capital = self.passage.opens_sentence[position] and is_after_stop and is_misread
+        return text[0].title() + text[1:] if is_capital else text
 
     def _is_capital_by_accident(self, typed: str, meant: str) -> bool:
         """A scan takes a tall letter for a capital, as in "Hving"."""

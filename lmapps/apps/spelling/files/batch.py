@@ -132,7 +132,7 @@ class Batch:
         target = self.copies[file.path]
         target.parent.mkdir(parents=True, exist_ok=True)
         with text_output(target, mode_of=file.path) as output:
-            output.writelines(report.encoded(file, (review.corrected for review in reviews)))
+            output.writelines(file.encoded(review.corrected for review in reviews))
 
 
 def _remedy(file: TextFile) -> str:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lmapps.apps.spelling.corrector import SpellCorrector
+from lmapps.apps.spelling.corrector import Source, SpellCorrector
 from lmapps.apps.spelling.files import discovery, project_cache
 from lmapps.apps.spelling.files.ignoring import Rules
 from lmapps.apps.spelling.files.project import (
@@ -90,9 +90,25 @@ class Library:
             if member := _as_member(document):
                 self._small[document.real_path] = document, member
                 self._by_project[self._project_of(document)].append(document.real_path)
+        scans = [each for each in documents if finder and self._is_collected(each)]
+        self._collected = {each.real_path for each in scans} if len(scans) > 1 else set()
+        self._in_collections = corrector.in_collections(scans, _opened_apart)
+
+    def _is_collected(self, document: Document) -> bool:
+        """Pipes cannot be read twice, and a long text is a collection by itself."""
+        path = Path(document.real_path)
+        is_file = document.real_path != STANDARD_INPUT and os.path.isfile(path)  # noqa: PTH113
+        if document.real_path in self._small or not (document.markup and is_file):
+            return False
+        return document.markup in page_files.FORMATS or path.stat().st_size <= LARGEST_PROSE
 
     def prepare(self, document: Document, doubts: bool) -> Callable[[], Iterable[Review]]:
-        """Learn the document's project if need be. Return the rest of the work, for any thread."""
+        """Learn the document's project if need be. Return the rest of the work, for any thread.
+
+        Documents come in the order in which they were given.
+        """
+        if document.real_path in self._collected:
+            return partial(_streamed, next(self._in_collections)[1], document, doubts)
         if document.real_path not in self._small:
             return partial(_streamed, self._corrector, document, doubts)
         project, member = self._project_of(document), self._small[document.real_path][1]
@@ -174,6 +190,15 @@ def _page_format(file: TextFile, markup: str) -> str | None:
 
 
 def _streamed(corrector: SpellCorrector, document: Document, doubts: bool) -> Iterator[Review]:
+    yield from corrector.review(*_opened(document), doubts)
+
+
+def _opened(document: Document) -> Source:
     file, markup = document.file, document.markup or PLAIN
     markup = _page_format(file, markup) or markup
-    yield from corrector.review(file.blocks(), markup, doubts)
+    return file.blocks(), markup
+
+
+def _opened_apart(document: Document) -> Source:
+    """A reading that fails leaves no trace for the next."""
+    return _opened(document._replace(file=TextFile(document.file.path)))

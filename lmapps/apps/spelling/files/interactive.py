@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lmapps import console
 from lmapps.apps.spelling.corrector import personal_words
-from lmapps.apps.spelling.files.report import encoded, painted
+from lmapps.apps.spelling.files.report import painted
 from lmapps.correct.correction import Alternative, Correction, Review
 from lmapps.support import inputs
 from lmapps.support.output import atomic_write
@@ -71,7 +71,7 @@ class Dialogue:
         text += newline * (text[-1:] not in ("", "\n")) + word + newline
         inputs.release(self.words_file)
         with atomic_write(self.words_file) as output:
-            output.writelines(encoded(file, [text]))
+            output.writelines(file.encoded([text]))
         console.tell(f"added {word} to {self.words_file}")
 
 

@@ -49,20 +49,10 @@ def show_record(file: TextFile, found: Correction, is_suspect: bool) -> None:
     console.show_json(record | {"suspected": True} if is_suspect else record)
 
 
-def encoded(file: TextFile, texts: Iterable[str]) -> Iterator[bytes]:
-    """Yield a file's new text in the encoding that it came in."""
-    is_first = True
-    for text in texts:
-        yield file.encode(file.byte_order_mark * is_first + text)
-        is_first = False
-    if is_first:
-        yield file.encode(file.byte_order_mark)
-
-
 def show_text(file: TextFile, reviews: Iterable[Review]) -> None:
     if not sys.stdout.isatty():
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(encoded(file, (review.corrected for review in reviews)))
+        sys.stdout.buffer.writelines(file.encoded(review.corrected for review in reviews))
         return
     for review in reviews:
         at = 0

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lmapps.apps.spelling.files.report import encoded
 from lmapps.correct.correction import Correction, apply
 from lmapps.support import inputs
 from lmapps.support.errors import InputError
@@ -28,7 +27,7 @@ def rewrite(file: TextFile, corrections: list[Correction], version: tuple[int, i
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), file.path)
     inputs.release(file.path)
     with text_output(file.path) as output:
-        output.writelines(encoded(file, _corrected(file.blocks(), deque(corrections))))
+        output.writelines(file.encoded(_corrected(file.blocks(), deque(corrections))))
         if version_of(file) != version:
             raise InputError(f"{file.name}: it changed while being checked, so it was left alone")
 

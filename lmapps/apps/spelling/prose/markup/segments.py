@@ -1,12 +1,9 @@
 """What a format's parser reports. Whatever it leaves out is invisible markup."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 
 class Kind(Enum):
@@ -60,11 +57,3 @@ def escaped(character: str, previous: str) -> Kind:
     ):
         return Kind.QUOTATION_MARK
     return Kind.CODE  # perhaps part of a word, which must then stay as it is
-
-
-def character_offsets(data: bytes) -> Callable[[int], int]:
-    """Return a function from a UTF-8 byte offset to a character offset."""
-    if data.isascii():
-        return int
-    continuations = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 2).tolist()
-    return lambda offset: offset - bisect_left(continuations, offset)

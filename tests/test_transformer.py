@@ -11,6 +11,7 @@ import pytest
 
 import lmapps
 from lmapps.apps.rerank.encoding.casing import as_prose
+from lmapps.apps.rerank.lists import NBest
 from lmapps.lm.transformer import model as model_module
 from lmapps.lm.transformer.network import SHARING_KINDS
 from lmapps.lm.transformer.packing import batches_of, rows_of
@@ -151,6 +152,14 @@ def test_reranking_scores_capitals_as_prose_and_returns_them_as_written(model, o
     assert {each.text for each in ranked} == {"I ATE A CHERRY", "I EIGHT A JERRY"}
     assert [each.lm_scores[0] for each in ranked] == pytest.approx(expected, abs=1e-3)
     assert reranker.rerank([("I ate a cherry.", -1.0), ("", -1.2)])[0].text
+
+
+def test_a_list_is_read_after_the_one_before(model):
+    lists = [NBest(1, ["ONE DAY", "WON DAY"]), NBest(2, ["IT RAINED"]), NBest(3, [])]
+    [ranking] = lmapps.Reranker(model).rankings(lists)
+    first, rival, both = model.score_starts(["One day.", "Won day.", "One day. It rained."])
+    expected = np.array([first, rival, both - first]) * np.log(10)
+    assert ranking.evidence.lm_scores[0] == pytest.approx(expected, abs=1e-3)
 
 
 def test_evaluate_ranks_every_kind_of_model_in_bits_a_byte(cli):

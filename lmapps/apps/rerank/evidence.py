@@ -59,7 +59,7 @@ class Evidence:
         counts = np.array([_counts(*stream) for stream in self.streams])
         self.tokens, self.unknown = counts[:, 0], counts[:, 1]
         pairs = zip(matchers, self.streams, strict=True)
-        log_probs = [matcher.scores(self.texts, stream) for matcher, stream in pairs]
+        log_probs = [matcher.scores(lists, stream) for matcher, stream in pairs]
         self.lm_scores: Floats = np.array(log_probs) * np.log(10)
         """Like `unknown` and `tokens`, this has a row for each model."""
 

@@ -26,6 +26,8 @@ class NBest(NamedTuple):
     """The `outline` of an n-gram model that the scores already include."""
     proposed: int = 0
     """How many hypotheses, at the end, are not the recogniser's."""
+    preceding: str = ""
+    """The recogniser's choice in the list before, which a transformer reads first."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,13 @@ def checked_scores(scores: list[Any]) -> list[float] | None:
     if any(score is not None for score in scores):
         raise InputError("only some hypotheses have a score; give every one a score, or none")
     return None
+
+
+def with_preceding(lists: Iterable[NBest]) -> Iterator[NBest]:
+    preceding = ""
+    for each in lists:
+        yield each._replace(preceding=preceding)
+        preceding = each.texts[0] if each.texts else ""
 
 
 def batches(lists: Iterable[NBest], hypotheses: int = 2000) -> Iterator[list[NBest]]:

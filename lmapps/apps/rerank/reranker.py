@@ -15,7 +15,7 @@ from lmapps.apps.rerank.encoding.matching import Matcher, matcher_for
 from lmapps.apps.rerank.encoding.runs import Memory
 from lmapps.apps.rerank.errors import Errors
 from lmapps.apps.rerank.evidence import Evidence
-from lmapps.apps.rerank.lists import Fields, NBest, batches, checked_list
+from lmapps.apps.rerank.lists import Fields, NBest, batches, checked_list, with_preceding
 from lmapps.apps.rerank.phrases import Proposer, counted_phrases
 from lmapps.apps.rerank.terms import parts_of, total_of
 from lmapps.apps.rerank.voting import voted
@@ -179,12 +179,17 @@ class Reranker:
     def rankings(self, lists: Iterable[NBest], vote: bool = False) -> Iterator[Ranking]:
         """Rank any number of lists, a batch at a time. Neighbouring lists inform one another."""
         weights = self.weights
+        lists = self._in_turn(lists) if weights.cache else lists
         batched = batches(self._extended(lists, weights.phrases))
         # Encoding and scoring mostly release the GIL, and take about as long as all the rest.
         gathered = parallel_map(self._evidence, batched, threads=1)
         if weights.cache:
             gathered = self._with_neighbours(gathered)
         return (Ranking(each, weights, vote) for each in gathered)
+
+    def _in_turn(self, lists: Iterable[NBest]) -> Iterable[NBest]:
+        has_transformer = any(isinstance(each, Transformer) for each in self.models)
+        return with_preceding(lists) if has_transformer else lists
 
     def _extended(self, lists: Iterable[NBest], phrases: Mapping[str, int]) -> Iterable[NBest]:
         if not phrases:
@@ -213,7 +218,8 @@ class Reranker:
         """
         from lmapps.apps.rerank.tuning import tune
 
-        lists, counts = list(lists), {} if phrases is None else counted_phrases(phrases)
+        lists = list(self._in_turn(lists))
+        counts = {} if phrases is None else counted_phrases(phrases)
         gathered = [self._evidence(lists)]
         if counts:
             gathered.append(self._evidence(list(self._extended(lists, counts))))

@@ -12,6 +12,7 @@ from lmapps.apps.rerank.encoding.casing import as_prose
 from lmapps.apps.rerank.encoding.contractions import Contractions
 from lmapps.apps.rerank.encoding.repeats import add_up_bonuses, sentence_log_probs
 from lmapps.apps.rerank.encoding.runs import Rows, Runs
+from lmapps.apps.rerank.lists import NBest
 from lmapps.lm.model import NgramModel
 from lmapps.lm.scorer import Scorer
 from lmapps.lm.transformer.model import Transformer
@@ -23,6 +24,7 @@ from lmapps.text.word_index import MISSING
 
 # No word scores below this, in log10. Many ARPA files give <unk> -99, which would drown the rest.
 LOWEST_LOG_PROB = -12.0
+CONTEXT_WORDS = 25
 _PARTS = regex.compile(r"<[^<>]+>|\w+(?:'\w+)*|[^\w\s]")
 _WORD = regex.compile(r"\w")
 _NEEDS_NO_HELP = Tokenizer("words", "lower")
@@ -78,7 +80,7 @@ class Matcher:
         runs = runs.replaced(changed) if changed else runs
         return runs.converted(self._ids_of_runs, [START], [END] * self.model.sentence_markers)
 
-    def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
+    def scores(self, lists: Sequence[NBest], stream: Rows) -> Floats:
         """Return each text's log10 probability, given what `encode_lists` made of them."""
         return sentence_log_probs(self.model, *stream, LOWEST_LOG_PROB)
 
@@ -132,9 +134,17 @@ class TransformerMatcher:
         """Return ids of words, as a `Matcher` does, for what is measured in words."""
         return runs.converted(runs.memory.word_ids, [START], [END])
 
-    def scores(self, texts: Sequence[str], stream: Rows) -> Floats:
-        scores = self.model.token_scores(map(as_prose, texts), with_ends=False, is_rough=True)
-        return np.fromiter(map(np.sum, scores), float)
+    def scores(self, lists: Sequence[NBest], stream: Rows) -> Floats:
+        """Score each hypothesis after the end of the utterance before."""
+        texts, openings = list[str](), list[int]()
+        for each in lists:
+            context = " ".join(as_prose(each.preceding).split()[-CONTEXT_WORDS:])
+            openings += [len(texts)] * (len(each.texts) + 1)
+            texts += [context, *(f"{context} {as_prose(text)}".strip() for text in each.texts)]
+        scores = self.model.token_scores(texts, with_ends=False, is_rough=True)
+        totals = np.fromiter(map(np.sum, scores), float)
+        own: Floats = np.delete(totals - totals[openings], openings)
+        return own
 
     def rarities(self, stream: Rows) -> Floats:
         return np.zeros(stream.height)

@@ -9,6 +9,7 @@ from lmapps.support.instructions import choose, get
 from lmapps.support.kernels import kernel
 from lmapps.text.vocabulary import NO_WORD, START
 
+_CHARACTERS_A_WORD = 6
 _SLOTS = 1 << 12  # few enough to stay in the processor's nearest cache
 
 
@@ -17,6 +18,7 @@ def sentence_log_probs(model: Scorer, ids: Ints, edges: Ints, floor: float) -> F
     if not isinstance(model, NgramModel):  # another kind may see further back than its order
         return _summed(model.stream_log_probs(ids), np.arange(len(ids)), edges, floor)
     shortened, places = _without_repeats(ids, model.order)
+    model.will_score(len(shortened) * _CHARACTERS_A_WORD)
     return _summed(model.stream_log_probs(shortened), places, edges, floor)
 
 

@@ -45,7 +45,7 @@ def _list(record: _Record, number: int) -> NBest:
     scores = checked_scores([each.score for each in record.hypotheses])
     outline = record.scored_by if isinstance(record.scored_by, str) else None
     # This skips the constructor, which would take a tenth of the reading.
-    return tuple.__new__(NBest, (name, texts, scores, record.reference, None, (), outline, 0))
+    return tuple.__new__(NBest, (name, texts, scores, record.reference, None, (), outline, 0, ""))
 
 
 def _with_fields(record: dict[str, Any], number: int) -> NBest:

@@ -60,6 +60,10 @@ def ocr_text(folder: Path) -> None:
         for how, channel in (("`--channel ocr`", "ocr"), ("after `fit-channel`", fitted)):
             corrected = SpellCorrector(channel=channel).correct(source)
             show_words(name, how, *map(plain_words, (target, source, corrected)))
+        records = [record for _, record in TextFile(folder / f"{name}.jsonl").records()]
+        if "overproof" in records[0]:
+            theirs = "\n".join(record["overproof"] for record in records[-len(test) :])
+            show_words(name, "overProof", *map(plain_words, (target, source, theirs)))
 
 
 def main(folder: Path) -> None:

@@ -5,6 +5,7 @@ import tempfile
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import kenlm
 
@@ -15,7 +16,7 @@ from lmapps import NgramModel, Reranker, SpellCorrector
 from lmapps.apps.rerank.readers import read_lists
 from lmapps.text.files import TextFile
 
-LISTS = 30_000
+LISTS, ROUNDS = 30_000, 11
 
 
 def best_texts(reranker: Reranker, path: Path) -> list[str]:
@@ -34,18 +35,18 @@ def main(folder: Path, scratch: Path) -> None:
     lists, arpa = scratch / "lists", scratch / "english.arpa"
     NgramModel.english().save(arpa)
     peer = kenlm.Model(str(arpa))
-    theirs = best_seconds(lambda: best_by_kenlm(peer, lists))
+    reranker = Reranker()
+    works = {
+        "300,000 hypotheses: a Python loop over kenlm": partial(best_by_kenlm, peer, lists),
+        "lmapps with the same ARPA file": partial(best_texts, Reranker(arpa), lists),
+        "lmapps with the built-in model": partial(best_texts, reranker, lists),
+    }
+    # In turn, since the machine's speed drifts. The early rounds earn the hash index.
+    rounds = [[best_seconds(work, 1) for work in works.values()] for _ in range(ROUNDS)]
+    times = [median(each) for each in zip(*rounds, strict=True)]
     heading("Work", "Time")
-    row("300,000 hypotheses: a Python loop over kenlm", f"{theirs:.2f} s")
-    for name, reranker in (
-        ("the same ARPA file", Reranker(arpa)),
-        ("the built-in model", Reranker()),
-    ):
-        ours = best_seconds(partial(best_texts, reranker, lists))
-        row(f"lmapps with {name}", f"{ours:.2f} s, {theirs / ours:.2f}x")
-    reranker.models[0].build_index()
-    ours = best_seconds(partial(best_texts, reranker, lists))
-    row("The same after `build_index()`", f"{ours:.2f} s, {theirs / ours:.2f}x")
+    for name, seconds in zip(works, times, strict=True):
+        row(name, f"{seconds:.2f} s, {times[0] / seconds:.2f}x")
     for name, size in (("lists", "300,000"), ("more", "3,000,000")):
         seconds, memory = process(*LMAPPS, "rerank", scratch / name, repeats=1)
         row(

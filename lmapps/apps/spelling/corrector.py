@@ -1,7 +1,7 @@
 """The spelling corrector that users call."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from copy import copy
 from functools import partial
@@ -10,6 +10,8 @@ from typing import TypeVar
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
 from lmapps.apps.spelling.prose.pieces import Piece, Prose, advance, pieces
+from lmapps.apps.spelling.typed.house.locales import locale_named
+from lmapps.apps.spelling.typed.house.table import checked_corrections
 from lmapps.apps.spelling.typed.profile import Typed, TypedEnglish
 from lmapps.correct.correction import Correction, Review, Verdict
 from lmapps.correct.judge.usage import Usage
@@ -35,7 +37,15 @@ Source = tuple[Iterable[str], str]
 _Document = TypeVar("_Document")
 
 THREADS = 3  # more would only queue for the GIL
-_Parts = tuple[Scorer, Channel | PathLike, float | None, set[str], Transformer | None]
+_Parts = tuple[
+    Scorer,
+    Channel | PathLike,
+    float | None,
+    set[str],
+    Transformer | None,
+    str | None,
+    dict[str, str],
+]
 
 
 def profile_for(language: Language, personal: Set[str] = frozenset()) -> Profile:
@@ -54,6 +64,8 @@ class SpellCorrector:
     `words` are never changed, and are offered as fixes: a list, or a file with one a line.
     `channel` is the error model: "typing", "ocr", or one that `fit-channel` learned.
     `second_opinion` is a transformer, or its name "hf:NAME", that rejudges the doubtful places.
+    `locale` is "en-US" or "en-GB", and makes the other country's spelling an error.
+    `corrections` maps words or phrases to what must always replace them.
     """
 
     _profile_for: Callable[[Language, Set[str]], Profile] = staticmethod(profile_for)
@@ -66,6 +78,8 @@ class SpellCorrector:
         words: Iterable[str] | PathLike = (),
         channel: Channel | PathLike = "typing",
         second_opinion: Transformer | str | None = None,
+        locale: str | None = None,
+        corrections: Mapping[str, str] | None = None,
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold is a probability from 0 to 1, not {threshold}")
@@ -74,16 +88,29 @@ class SpellCorrector:
         scorer = load_word_model(model) if isinstance(model, str | os.PathLike) else model
         listed = personal_words(words)
         transformer = None if second_opinion is None else _transformer(second_opinion, channel)
-        self.__setstate__((scorer, channel, threshold, listed, transformer))
+        locale = None if locale is None else locale_named(locale)
+        table = {} if corrections is None else checked_corrections(corrections)
+        self.__setstate__((scorer, channel, threshold, listed, transformer, locale, table))
 
     def __getstate__(self) -> _Parts:
         """The rest is derived from these, so it need not travel."""
         model, transformer = self._profile.language.model, self._profile.second_opinion
-        return model, self._channel, self.threshold, self.words, transformer
+        return (
+            model,
+            self._channel,
+            self.threshold,
+            self.words,
+            transformer,
+            self.locale,
+            self._table,
+        )
 
     def __setstate__(self, parts: _Parts) -> None:
-        scorer, self._channel, threshold, self.words, transformer = parts
-        self._profile = self._profile_for(Language.of(scorer, _opened(self._channel)), self.words)
+        scorer, self._channel, threshold, self.words, transformer, self.locale, self._table = parts
+        language = Language.of(scorer, _opened(self._channel))
+        if self.locale and not language.is_english:
+            raise InputError(f"the locale {self.locale} needs an English model; leave one out")
+        self._profile = self._profile_for(language, self.words)
         self._profile.second_opinion = transformer
         self.threshold = self._profile.threshold if threshold is None else threshold
 

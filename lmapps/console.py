@@ -24,6 +24,9 @@ BAD_INPUT = 2  # the exit status, for bad usage too
 
 # A terminal would obey these rather than show them.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)")
+# What comes before the ":" of a line that begins "::", and before the "[" of "##[" anywhere.
+# GitHub's runner obeys both, and may pass over characters that do not show.
+_BEFORE_A_COMMAND = re.compile(r"\n[^!-~\n]*(?=:)|#[^ -~\n]*#[^ -~\n]*(?=\[)")
 # JSON may leave these bare. Surrogates stand for the odd bytes of a file's name.
 _ESCAPED_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -97,6 +100,12 @@ def visible(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def inert(text: str) -> str:
+    """Like `visible`, and keep a CI runner from finding a command after the text's start."""
+    shown = visible(text).encode(errors="backslashreplace").decode()
+    return _BEFORE_A_COMMAND.sub(r"\g<0>\\", shown)
+
+
 def show(line: str) -> None:
     """Print a result."""
     sys.stdout.write((visible(line) if sys.stdout.isatty() else line) + "\n")
@@ -141,8 +150,7 @@ def _cell(value: object) -> str:
 
 def tell(message: str) -> None:
     """Print a message on standard error."""
-    line = f"lmapps: {visible(message)}".encode(errors="backslashreplace").decode()
-    print(line, file=sys.stderr)
+    print(f"lmapps: {inert(message)}", file=sys.stderr)
 
 
 @contextmanager

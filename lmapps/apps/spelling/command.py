@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from lmapps import console
+from lmapps.apps.spelling.ci import formats
+from lmapps.apps.spelling.ci.selection import Selection
 from lmapps.apps.spelling.corrector import SpellCorrector, personal_words
 from lmapps.apps.spelling.files.batch import Batch, plan_copies
 from lmapps.apps.spelling.files.documents import Library, Listing, listing
@@ -62,7 +64,15 @@ FOUND_SOMETHING = 1
 @click.option(
     "--second-opinion", metavar="hf:NAME", help="A transformer that rejudges the doubtful places."
 )
-@click.option("--format", type=click.Choice(["text", "json"]), help="json: a line a correction.")
+@click.option(
+    "--format",
+    type=click.Choice(formats.NAMES),
+    help="json: a line a correction. github and sarif imply --check.",
+)
+@click.option("--changed-since", metavar="REF", help="Only lines changed since this git commit.")
+@click.option("--baseline", metavar="FILE", help="Only findings that this file does not list.")
+@click.option("--update-baseline", is_flag=True, help="List the present findings in the baseline.")
+@click.option("--no-baseline", is_flag=True, help="Do without the baseline that the settings name.")
 def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     """Correct spelling. Prints the corrected text of one file, or of standard input.
 
@@ -74,16 +84,22 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     given = {name.replace("_", "-"): value for name, value in options.items() if _is_given(value)}
     project, configured = project_settings(Path(paths[0]))
     settings = configured | given
-    mode = _mode(given) or _mode(configured) or ("check" if "strict" in given else "print")
+    mode = _mode(given) or (
+        "check" if formats.implies_check(given) else _mode(configured) or "print"
+    )
     as_json = settings.get("format") == "json"
     _check_usage(mode, paths, as_json, "strict" in given)
+    reporter = formats.reporter(paths, mode, settings, given)
+    selection = Selection(paths, mode, settings, given)
 
-    never_read = rules_of(project, configured.get("exclude", ()))
+    never_read = rules_of(project, configured.get("exclude", ())) + selection.never_read
     excluded = never_read + rules_of(Path(), given.get("exclude", ()))
     comments = settings.get("comments", False)
     applied = excluded if mode != "print" or as_json else []
     files_found = listing(paths, applied, settings.get("markup"), comments)
     found = files_found.documents
+    if mode not in ("print", "output"):  # those give every file back, changed or not
+        found = selection.worth_reading(found)
     copies = {}
     if mode == "output":
         folder = Path(settings["output"])
@@ -108,7 +124,8 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     finder = None if settings.get("no-project") else ProjectFinder(paths, never_read, comments)
     batch = Batch(
         Library(corrector, found, finder),
-        corrector.threshold,
+        reporter,
+        selection,
         mode,
         as_json,
         strict,
@@ -125,7 +142,8 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
 def _sum_up(paths: tuple[str, ...], files_found: Listing, batch: Batch) -> bool:
     """Say how much was read. Return whether something that was asked for had nothing to read."""
     unread = [] if batch.only_prose else files_found.barren
-    was_idle = not (batch.files_read or batch.failures or batch.dialogue.has_quit)
+    untouched = batch.selector.untouched
+    was_idle = not (batch.files_read or untouched or batch.failures or batch.dialogue.has_quit)
     if was_idle and not (unread or batch.only_prose):
         unread = [paths[0]]
     for path in unread:
@@ -133,7 +151,9 @@ def _sum_up(paths: tuple[str, ...], files_found: Listing, batch: Batch) -> bool:
     if any(map(os.path.isdir, paths)):
         skipped = len(files_found.documents) + files_found.passed_over - batch.files_read
         files = f"{batch.files_read:,} file{'s' * (batch.files_read != 1)}"
-        console.tell(f"read {files}, skipped {skipped:,}")
+        console.tell(
+            f"read {files}, skipped {skipped:,}" + f", {untouched:,} unchanged" * (untouched > 0)
+        )
     return bool(unread)
 
 

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from lmapps import console
 from lmapps.apps.spelling.corrector import THREADS
 from lmapps.apps.spelling.files import report
 from lmapps.apps.spelling.files.discovery import is_source_code
 from lmapps.apps.spelling.files.documents import Document, Library
+from lmapps.apps.spelling.files.finding import Finding, findings_of
 from lmapps.apps.spelling.files.interactive import Dialogue
 from lmapps.apps.spelling.files.rewriting import rewrite, version_of
-from lmapps.correct.correction import Correction, Review
+from lmapps.correct.correction import Review
 from lmapps.support.errors import InputError
 from lmapps.support.output import text_output
 from lmapps.support.threads import parallel_map
@@ -28,10 +29,22 @@ class _Begun(NamedTuple):
     reviews: Iterable[Review]
 
 
+class Selector(Protocol):
+    """Decides which findings count."""
+
+    untouched: int
+    """How many files had no need to be read."""
+
+    def narrowed(self, path: str, reviews: Iterable[Review]) -> Iterable[Review]: ...
+
+    def finish(self) -> None: ...
+
+
 @dataclass
 class Batch:
     library: Library
-    threshold: float
+    reporter: report.Reporter
+    selector: Selector
     mode: str
     as_json: bool
     strict: bool
@@ -49,6 +62,8 @@ class Batch:
         # A reader that leaves, such as `head`, ends the process. So change files first, then tell.
         with console.held_back() if self.mode in ("write", "output") else nullcontext():
             self._run(all_documents)
+        self.selector.finish()
+        self.reporter.finish(read_everything=not self.failures)
 
     def _run(self, all_documents: Sequence[Document]) -> None:
         doubts = self.strict or self.mode == "list-unknown"
@@ -91,6 +106,7 @@ class Batch:
             return error
 
     def _process(self, file: TextFile, version: tuple[int, int], reviews: Iterable[Review]) -> None:
+        reviews = self.selector.narrowed(file.path, reviews)
         only_reports = self.mode in ("check", "list-unknown") or self.as_json
         if self.mode == "write" or not only_reports:
             reviews = _without_objections(file, reviews)
@@ -110,23 +126,24 @@ class Batch:
 
     def _reported(self, file: TextFile, reviews: Iterable[Review]) -> Iterator[Review]:
         for review in reviews:
-            for found in review.findings:
-                self._show(file, found, is_suspect=found.confidence < self.threshold)
+            self._show(findings_of(file.path, review))
             yield review
 
-    def _show(self, file: TextFile, found: Correction, is_suspect: bool = False) -> None:
-        self.findings += 1
-        (report.show_record if self.as_json else report.show_finding)(file, found, is_suspect)
+    def _show(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.findings += 1
+            self.reporter.show(finding)
 
     def _write(self, file: TextFile, reviews: Iterable[Review], version: tuple[int, int]) -> None:
+        made = []
         if self.mode == "interactive":
             corrections = self.dialogue.accepted(file, reviews)
         else:
-            corrections = [correction for review in reviews for correction in review.corrections]
+            made = [each for review in reviews for each in findings_of(file.path, review)]
+            corrections = [each.correction for each in made if not each.is_suspect]
         if corrections:
             rewrite(file, corrections, version)
-        for correction in corrections if self.mode == "write" else ():
-            self._show(file, correction)
+        self._show(made)
 
     def _copy(self, file: TextFile, reviews: Iterable[Review]) -> None:
         target = self.copies[file.path]

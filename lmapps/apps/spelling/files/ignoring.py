@@ -52,6 +52,24 @@ def is_repository(folder: str) -> bool:
     return os.access(f"{folder}/.git", os.F_OK)
 
 
+def run_git(
+    top: str, arguments: Iterable[str], given: bytes = b""
+) -> "subprocess.CompletedProcess[bytes]":
+    # In a hook, git's other variables describe the repository that is being committed to.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
+    }
+    return subprocess.run(
+        [*_GIT, "-C", top, *arguments],
+        input=given,
+        capture_output=True,
+        env=inherited | _GIT_VARIABLES,
+        timeout=_GIT_SECONDS,
+    )
+
+
 class WorkTree:
     """The repository around a folder, or else the folder. Paths are relative to its `top`."""
 
@@ -87,20 +105,8 @@ class WorkTree:
         """Return None if git is absent, or will not work here."""
         if not self._has_git:
             return None
-        # In a hook, git's other variables describe the repository that is being committed to.
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
-        }
         with suppress(OSError, subprocess.TimeoutExpired):
-            done = subprocess.run(
-                [*_GIT, "-C", self.top, *command.split(), "-z"],
-                input=os.fsencode("\0".join(paths)),
-                capture_output=True,
-                env=inherited | _GIT_VARIABLES,
-                timeout=_GIT_SECONDS,
-            )
+            done = run_git(self.top, [*command.split(), "-z"], os.fsencode("\0".join(paths)))
             if done.returncode in (0, 1):  # 1 means that nothing matched
                 return os.fsdecode(done.stdout).split("\0")[:-1]
         self._has_git = False

@@ -1,7 +1,9 @@
 """Ways to show what the corrector found."""
 
 import os
+import shutil
 import sys
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -9,11 +11,14 @@ from dataclasses import asdict
 import click
 
 from lmapps import console
+from lmapps.apps.spelling.files.excerpt import excerpt
+from lmapps.apps.spelling.files.finding import Finding, on_one_line
 from lmapps.correct.correction import Correction, Review
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile, is_compressed
 
 DIFF_CONTEXT = 3
+_INDENT = "    "
 
 
 def painted(text: str, colour: str) -> str:
@@ -23,30 +28,44 @@ def painted(text: str, colour: str) -> str:
     return click.style(text, colour) if has_colour else text
 
 
-def show_finding(file: TextFile, found: Correction, is_suspect: bool) -> None:
-    place = console.visible(f"{file.path}:{found.line}:{found.column}").replace("\n", "\\n")
-    colour = "yellow" if is_suspect else "green"
-    fix = f"-> {painted(_on_one_line(found.replacement), colour)} ({found.confidence:.2f})"
-    has_fix = found.replacement != found.original
-    note = fix + " suspected" * is_suspect if has_fix else "suspected typo"
-    sys.stdout.write(f"{place}: {painted(_on_one_line(found.original), 'red')} {note}\n")
+class Reporter(ABC):
+    """One format of findings."""
+
+    @abstractmethod
+    def show(self, finding: Finding) -> None: ...
+
+    def finish(self, read_everything: bool) -> None:  # noqa: B027 (most formats have no ending)
+        """Called once, after the last file."""
+
+
+class TextReporter(Reporter):
+    def show(self, finding: Finding) -> None:
+        found, is_suspect = finding.correction, finding.is_suspect
+        place = console.visible(f"{finding.path}:{found.line}:{found.column}").replace("\n", "\\n")
+        colour = "yellow" if is_suspect else "green"
+        fix = f"-> {painted(on_one_line(found.replacement), colour)} ({found.confidence:.2f})"
+        has_fix = found.replacement != found.original
+        note = fix + " suspected" * is_suspect if has_fix else "suspected typo"
+        sys.stdout.write(f"{place}: {painted(on_one_line(found.original), 'red')} {note}\n")
+        if sys.stdout.isatty():
+            line = excerpt(finding, shutil.get_terminal_size().columns - len(_INDENT))
+            sys.stdout.write(f"{_INDENT}{line.before}{painted(line.word, 'red')}{line.after}\n")
+            sys.stdout.write(f"{_INDENT}{painted(line.marks, 'red')}\n")
+
+
+class JsonReporter(Reporter):
+    def show(self, finding: Finding) -> None:
+        found = finding.correction
+        alternatives = [each._asdict() for each in found.alternatives]
+        record = {"path": finding.path, **asdict(found), "alternatives": alternatives}
+        if not found.objection:
+            del record["objection"]
+        console.show_json(record | {"suspected": True} if finding.is_suspect else record)
 
 
 def tell_objection(file: TextFile, found: Correction) -> None:
-    fix = " -> ".join(map(_on_one_line, (found.original, found.replacement)))
+    fix = " -> ".join(map(on_one_line, (found.original, found.replacement)))
     console.tell(f"{file.name}:{found.line}:{found.column}: fix {fix} by hand: {found.objection}")
-
-
-def _on_one_line(text: str) -> str:
-    return " ".join(text.split()) or "(nothing)"
-
-
-def show_record(file: TextFile, found: Correction, is_suspect: bool) -> None:
-    alternatives = [each._asdict() for each in found.alternatives]
-    record = {"path": file.path, **asdict(found), "alternatives": alternatives}
-    if not found.objection:
-        del record["objection"]
-    console.show_json(record | {"suspected": True} if is_suspect else record)
 
 
 def show_text(file: TextFile, reviews: Iterable[Review]) -> None:

@@ -15,7 +15,7 @@ WORDS_FILE = ".lmapps-words"
 _TYPES: dict[str, Any] = {
     "threshold": float,
     **dict.fromkeys(("words", "exclude"), str | list[str]),
-    **dict.fromkeys(("model", "channel", "markup", "format"), str),
+    **dict.fromkeys(("model", "channel", "markup", "format", "baseline"), str),
     **dict.fromkeys(("check", "diff", "list-unknown", "strict", "comments", "no-project"), bool),
 }
 _BUILT_IN = (ENGLISH, *channel.BUILT_IN)
@@ -61,7 +61,7 @@ def _read(file: Path) -> dict[str, Any] | None:
             value = [str(file.parent / item) for item in items]
         elif name == "exclude":
             value = items
-        elif name in ("model", "channel") and value not in _BUILT_IN:
+        elif name == "baseline" or (name in ("model", "channel") and value not in _BUILT_IN):
             value = str(file.parent / value)
         settings[name] = value
     return settings

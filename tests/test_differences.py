@@ -25,7 +25,7 @@ def report_of(entropies, accuracies, higher_is_better=True):
         bits = Interval(entropy, entropy - 0.01, entropy + 0.01)
         measures = bits, Interval(*np.exp2(bits)), Interval(0, 0, 0)
         figures = {"task": [Figure("accuracy", accuracy, higher_is_better)]}
-        models.append(ModelResult(f"m{number}", "", "", 1, 1, True, "A", *measures, figures))
+        models.append(ModelResult(f"m{number}", "", "", 1, 1, True, "A", *measures, None, figures))
     return Report("", [TaskInfo("task", "", False)], models, {"A": ""}, [])
 
 

@@ -11,8 +11,9 @@ import pytest
 
 from lmapps import SpellCorrector
 from lmapps.apps.spelling.files import project, project_cache
-from lmapps.apps.spelling.files.documents import Library
+from lmapps.apps.spelling.files.library import Library
 from lmapps.apps.spelling.files.project import ProjectFinder
+from lmapps.apps.spelling.files.settings import Settings
 
 OPENINGS = "Every", "A new", "The first", "This", "One more", "Our last", "No other"
 ENDINGS = "holds a queue", "waits for work", "needs a name", "can be stopped", "logs its errors"
@@ -185,7 +186,10 @@ def test_in_a_huge_project_the_largest_folder_within_the_limits_counts(
         write(f"vendor/{number}.md", guide("worker"))
     write("docs/guide.md", guide("worker"))
     write("docs/deep/page.md", "All is well.\n")
-    assert ProjectFinder([], [], False).folder_for(Path.cwd() / "docs/deep") == Path.cwd() / "docs"
+    assert (
+        ProjectFinder([], Settings(Path()), []).folder_for(Path.cwd() / "docs/deep")
+        == Path.cwd() / "docs"
+    )
 
 
 def test_excluded_files_are_no_evidence(check):

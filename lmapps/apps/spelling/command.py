@@ -1,6 +1,8 @@
 """The `spellfix` command."""
 
 import os
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +11,19 @@ import click
 from lmapps import console
 from lmapps.apps.spelling.ci import formats
 from lmapps.apps.spelling.ci.selection import Selection
-from lmapps.apps.spelling.corrector import SpellCorrector, personal_words
 from lmapps.apps.spelling.files.batch import Batch, plan_copies
-from lmapps.apps.spelling.files.documents import Library, Listing, listing
+from lmapps.apps.spelling.files.correctors import Correctors, word_files
+from lmapps.apps.spelling.files.documents import Listing, listing
 from lmapps.apps.spelling.files.ignoring import rules_of
 from lmapps.apps.spelling.files.interactive import Dialogue
+from lmapps.apps.spelling.files.library import Libraries
 from lmapps.apps.spelling.files.project import ProjectFinder
-from lmapps.apps.spelling.files.settings import WORDS_FILE, project_settings
+from lmapps.apps.spelling.files.settings import Settings
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import FORMATS
 from lmapps.apps.spelling.typed.profile import Typed
 from lmapps.support.kernels import announce_compiling
-from lmapps.text.files import STANDARD_INPUT, TextFile
+from lmapps.text.files import STANDARD_INPUT
 
 MODES = ("check", "diff", "write", "interactive", "list-unknown", "output")
 FOUND_SOMETHING = 1
@@ -43,6 +46,7 @@ FOUND_SOMETHING = 1
 @click.option(
     "--words", metavar="FILE", multiple=True, help="Words to keep, and to offer as fixes."
 )
+@click.option("--locale", metavar="NAME", help="en-US or en-GB: the other spelling is an error.")
 @click.option("--comments", is_flag=True, help="Also read comments and docstrings in source code.")
 @click.option("--no-project", is_flag=True, help="Judge each file without its project's words.")
 @click.option(
@@ -50,6 +54,11 @@ FOUND_SOMETHING = 1
     is_flag=True,
     envvar="PRE_COMMIT",
     help="Succeed even if a named path holds no prose, as a commit hook should.",
+)
+@click.option(
+    "--stdin-filename",
+    metavar="PATH",
+    help="Give standard input this file's markup, settings and project.",
 )
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Skip these paths.")
 @click.option(
@@ -82,8 +91,12 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     """
     paths = paths or (STANDARD_INPUT,)
     given = {name.replace("_", "-"): value for name, value in options.items() if _is_given(value)}
-    project, configured = project_settings(Path(paths[0]))
-    settings = configured | given
+    input_name = given.get("stdin-filename")
+    if input_name and paths != (STANDARD_INPUT,):
+        raise click.UsageError("--stdin-filename names standard input; give no other path.")
+    nearest = Settings.nearest(Path(input_name or paths[0]), Path.cwd()) or Settings(Path.cwd())
+    project = replace(nearest, given=given)
+    configured, settings = project.configured, project.at()
     mode = _mode(given) or (
         "check" if formats.implies_check(given) else _mode(configured) or "print"
     )
@@ -92,11 +105,10 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     reporter = formats.reporter(paths, mode, settings, given)
     selection = Selection(paths, mode, settings, given)
 
-    never_read = rules_of(project, configured.get("exclude", ())) + selection.never_read
+    never_read = project.excluded + selection.never_read
     excluded = never_read + rules_of(Path(), given.get("exclude", ()))
-    comments = settings.get("comments", False)
     applied = excluded if mode != "print" or as_json else []
-    files_found = listing(paths, applied, settings.get("markup"), comments)
+    files_found = listing(paths, applied, project, input_name)
     found = files_found.documents
     if mode not in ("print", "output"):  # those give every file back, changed or not
         found = selection.worth_reading(found)
@@ -109,32 +121,27 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
             never_read = never_read + rules_of(real, ["*"])  # copies are no evidence
         copies = plan_copies(paths, found, folder)
 
-    word_files = [*map(Path, given.get("words", ())), *map(Path, configured.get("words", ()))]
-    dialogue = Dialogue(word_files[0] if word_files else project / WORDS_FILE)
-    if mode == "interactive" and not dialogue.words_file.exists():
-        word_files = word_files[1:]  # it is made when a word is first added
-    word_files += filter(Path.exists, [project / WORDS_FILE])
+    dialogue = Dialogue(word_files(settings, project.folder)[0])
     announce_compiling()
-    lists = (personal_words(TextFile(each, is_auxiliary=True).lines()) for each in word_files)
-    chosen = {key: settings[key] for key in ("model", "threshold", "channel") if key in settings}
-    corrector = SpellCorrector(
-        words=set().union(*lists), second_opinion=given.get("second-opinion"), **chosen
+    corrector_for = partial(
+        Correctors(second_opinion=given.get("second-opinion")).of,
+        folder=project.folder,
+        to_be_made=dialogue.words_file if mode == "interactive" else None,
     )
-    strict = settings.get("strict", False) and mode in ("check", "interactive")
-    finder = None if settings.get("no-project") else ProjectFinder(paths, never_read, comments)
+    finder = ProjectFinder(paths, project, never_read)
     batch = Batch(
-        Library(corrector, found, finder),
+        Libraries(found, finder, corrector_for, may_be_strict=mode in ("check", "interactive")),
         reporter,
         selection,
         mode,
         as_json,
-        strict,
         dialogue,
         copies,
         "only-prose" in given,
     )
     batch.run(found)
-    if _sum_up(paths, files_found._replace(documents=found), batch) or batch.failures:
+    named = (input_name,) if input_name else paths
+    if _sum_up(named, files_found._replace(documents=found), batch) or batch.failures:
         return console.BAD_INPUT
     return FOUND_SOMETHING if mode == "check" and batch.findings else 0
 

@@ -115,6 +115,10 @@ class SpellCorrector:
         self.threshold = self._profile.threshold if threshold is None else threshold
 
     @property
+    def second_opinion(self) -> Transformer | None:
+        return self._profile.second_opinion
+
+    @property
     def learns_projects(self) -> bool:
         return self._profile.learns_projects
 
@@ -141,13 +145,13 @@ class SpellCorrector:
             return page_files.review(blocks, partial(self._review_page, doubts))
 
         def review_piece(piece: Piece) -> Review:
-            return self._review(doubts, self._prose_of(piece))
+            return self._review(doubts, self.prose_of(piece))
 
         return parallel_map(review_piece, pieces(blocks, markup), THREADS)
 
     def read(self, blocks: Iterable[str], markup: str) -> list[Prose]:
         """Parse a document once, so that it can be counted and then reviewed."""
-        return list(map(self._prose_of, pieces(blocks, markup)))
+        return list(map(self.prose_of, pieces(blocks, markup)))
 
     def within(self, usage: Usage) -> "SpellCorrector":
         """Return a corrector for the documents of a project, which `usage` has counted."""
@@ -196,11 +200,11 @@ class SpellCorrector:
 
     def _of_page(self, page: Page) -> Iterator[Prose]:
         return (
-            self._prose_of(piece, page.choices(piece.start, piece.start + len(piece.text)))
+            self.prose_of(piece, page.choices(piece.start, piece.start + len(piece.text)))
             for piece in pieces([page.text], PLAIN)
         )
 
-    def _prose_of(self, piece: Piece, choices: Choices | None = None) -> Prose:
+    def prose_of(self, piece: Piece, choices: Choices | None = None) -> Prose:
         return Prose(piece, self._profile.read(piece.text, piece.view, choices))
 
 

@@ -11,9 +11,10 @@ from lmapps import console
 from lmapps.apps.spelling.corrector import THREADS
 from lmapps.apps.spelling.files import report
 from lmapps.apps.spelling.files.discovery import is_source_code
-from lmapps.apps.spelling.files.documents import Document, Library
+from lmapps.apps.spelling.files.documents import Document, Unsaved
 from lmapps.apps.spelling.files.finding import Finding, findings_of
 from lmapps.apps.spelling.files.interactive import Dialogue
+from lmapps.apps.spelling.files.library import Libraries
 from lmapps.apps.spelling.files.rewriting import rewrite, version_of
 from lmapps.correct.correction import Review
 from lmapps.support.errors import InputError
@@ -42,12 +43,11 @@ class Selector(Protocol):
 
 @dataclass
 class Batch:
-    library: Library
+    library: Libraries
     reporter: report.Reporter
     selector: Selector
     mode: str
     as_json: bool
-    strict: bool
     dialogue: Dialogue
     copies: dict[str, Path]
     """Where each file's corrected copy goes."""
@@ -66,7 +66,7 @@ class Batch:
         self.reporter.finish(read_everything=not self.failures)
 
     def _run(self, all_documents: Sequence[Document]) -> None:
-        doubts = self.strict or self.mode == "list-unknown"
+        doubts = self.mode == "list-unknown"
         work = ((each, self.library.prepare(each, doubts)) for each in all_documents)
         begun = parallel_map(lambda job: self._begin(*job), work, THREADS)
         for (file, markup, is_named, _), outcome in zip(all_documents, begun, strict=True):
@@ -98,7 +98,8 @@ class Batch:
         """Return any error, so that it is reported in its turn and stops no other file."""
         try:
             if document.markup is None:
-                Path(document.file.path).stat()
+                if not isinstance(document.file, Unsaved):
+                    Path(document.file.path).stat()
                 return _Begun((0, 0), ())
             changes_it = self.mode in ("write", "interactive")
             return _Begun(version_of(document.file) if changes_it else (0, 0), review())

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from lmapps import console
 from lmapps.apps.spelling.corrector import personal_words
+from lmapps.apps.spelling.files.correctors import add_word
 from lmapps.apps.spelling.files.report import painted
 from lmapps.correct.correction import Alternative, Correction, Review
-from lmapps.support import inputs
-from lmapps.support.output import atomic_write
 from lmapps.text.files import TextFile
 
 _CONTEXT = 50
@@ -65,13 +64,7 @@ class Dialogue:
 
     def _add(self, word: str) -> None:
         self.added |= personal_words([word])
-        file = TextFile(self.words_file, is_auxiliary=True)
-        text = "".join(file.blocks()) if self.words_file.exists() else ""
-        newline = "\r\n" if "\r\n" in text else "\n"
-        text += newline * (text[-1:] not in ("", "\n")) + word + newline
-        inputs.release(self.words_file)
-        with atomic_write(self.words_file) as output:
-            output.writelines(file.encoded([text]))
+        add_word(self.words_file, word)
         console.tell(f"added {word} to {self.words_file}")
 
 

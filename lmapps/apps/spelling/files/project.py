@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lmapps.apps.spelling.files import discovery
 from lmapps.apps.spelling.files.ignoring import Rules
-from lmapps.apps.spelling.files.settings import WORDS_FILE
+from lmapps.apps.spelling.files.settings import WORDS_FILE, Settings
 from lmapps.apps.spelling.prose import page_files
 
 MOST_ENTRIES = 10_000  # files and folders of any kind
@@ -39,11 +39,11 @@ class Member(NamedTuple):
 class ProjectFinder:
     """What it finds for a file does not depend on which other files are being checked."""
 
-    def __init__(self, named: Sequence[str], excluded: Rules, comments: bool) -> None:
+    def __init__(self, named: Sequence[str], settings: Settings, excluded: Rules) -> None:
         folders = {Path(os.path.realpath(name)) for name in (os.curdir, *named)}
         self._shared = _shared_folders()
         self._named = set(filter(os.path.isdir, folders)) - self._shared
-        self._excluded, self.comments = excluded, comments
+        self.settings, self._excluded = settings, excluded
         self.folder_for, self.members = cache(self._folder_for), cache(self._members)
 
     def _folder_for(self, folder: Path) -> Path | None:
@@ -65,7 +65,8 @@ class ProjectFinder:
             return None
         members, prose, code = {}, 0, 0
         for file in sorted(files, key=lambda file: len(file.parts)):
-            markup = discovery.markup_of(file, is_named=False, comments=self.comments)
+            comments = self.settings.at(file).get("comments", False)
+            markup = discovery.markup_of(file, is_named=False, comments=comments)
             is_code = markup is None and code < MOST_CODE and discovery.is_source_code(file)
             if markup in page_files.FORMATS or not (markup or is_code):
                 continue

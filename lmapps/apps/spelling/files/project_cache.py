@@ -30,7 +30,7 @@ _Kept = dict[str, tuple[Member, Wording]]
 
 def wordings(
     name: str, members: Mapping[str, Member], read: Reader
-) -> tuple[Vocabulary, list[Wording]]:
+) -> tuple[Vocabulary, dict[str, Wording]]:
     """Return the members' wordings, reading only the files that have changed."""
     path = user_cache_path("lmapps") / "projects" / xxh3_64_hexdigest(os.fsencode(name))
     try:
@@ -46,7 +46,7 @@ def wordings(
     if is_changed and len(kept) > 1:
         with suppress(OSError):  # with no writable cache, the files are read every time
             _save(path, vocabulary, kept)
-    return vocabulary, [wording for _, wording in kept.values()]
+    return vocabulary, {file: wording for file, (_, wording) in kept.items()}
 
 
 def _readers() -> list[int]:

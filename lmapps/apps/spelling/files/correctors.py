@@ -1,0 +1,81 @@
+"""Make the corrector that a file's settings ask for, and keep the lists of words that it reads."""
+
+import os
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from lmapps.apps.spelling.corrector import SpellCorrector, personal_words
+from lmapps.apps.spelling.files.settings import WORDS_FILE, Values
+from lmapps.lm.builtin import ENGLISH
+from lmapps.lm.loading import load_word_model
+from lmapps.support import inputs
+from lmapps.support.output import atomic_write
+from lmapps.text.files import TextFile
+
+_AS_GIVEN = ("threshold", "channel", "locale")
+
+
+class Correctors:
+    """Equal settings get the same corrector, until a file that it was made from changes."""
+
+    def __init__(self, most: int | None = None, second_opinion: str | None = None) -> None:
+        self._second_opinion: Any = second_opinion
+        self._made = lru_cache(most)(self._make)
+        self._models = lru_cache(most)(lambda path, stamp: load_word_model(path))
+
+    def of(self, values: Values, folder: Path, to_be_made: Path | None = None) -> SpellCorrector:
+        """`to_be_made` is a list of words that may not exist yet."""
+        lists = tuple(
+            each
+            for each in word_files(values, folder)
+            if each not in (to_be_made, folder / WORDS_FILE) or each.exists()
+        )
+        model = values.get("model", ENGLISH)
+        options = tuple((key, values[key]) for key in _AS_GIVEN if key in values)
+        stamps = tuple(map(_stamp, (*lists, values.get("channel", ""))))
+        corrections = tuple(values["corrections"].items())
+        return self._made((model, _stamp(model)), lists, options, corrections, stamps)
+
+    def _make(
+        self,
+        model: tuple[str, Hashable],
+        lists: Iterable[Path],
+        options: Iterable[tuple[str, Any]],
+        corrections: Iterable[tuple[str, str]],
+        stamps: Hashable,
+    ) -> SpellCorrector:
+        words = (personal_words(TextFile(each, is_auxiliary=True).lines()) for each in lists)
+        corrector = SpellCorrector(
+            self._models(*model),
+            words=set().union(*words),
+            corrections=dict(corrections),
+            second_opinion=self._second_opinion,
+            **dict(options),
+        )
+        self._second_opinion = corrector.second_opinion  # now loaded
+        return corrector
+
+
+def word_files(values: Values, folder: Path) -> list[Path]:
+    """New words go into the first."""
+    return [*map(Path, values["words"]), folder / WORDS_FILE]
+
+
+def add_word(path: Path, word: str) -> None:
+    """Append a line, in the list's own encoding and line ends."""
+    file = TextFile(path, is_auxiliary=True)
+    text = "".join(file.blocks()) if path.exists() else ""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text += newline * (text[-1:] not in ("", "\n")) + word + newline
+    inputs.release(path)
+    with atomic_write(path) as output:
+        output.writelines(file.encoded([text]))
+
+
+def _stamp(path: str | Path) -> Hashable:
+    if not os.path.isfile(path):  # noqa: PTH113 (a built-in name, or a pipe that is read only once)
+        return None
+    status = Path(path).stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

@@ -50,6 +50,7 @@ STEPS = {
         " data/confusions.txt correct/propose/search.py correct/propose/neighbours.py",
         "english/words.lexicon english/letters.lm english/typing.* english/known.misspellings",
     ),
+    "locales": Step("build_locales", "data/versions.json", "english/locales/*"),
     "cloze": Step("build_cloze", "work/*.txt", "english/cloze.weights"),
     "judge": Step(
         "build_judge",

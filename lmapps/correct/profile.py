@@ -1,7 +1,7 @@
 """The noisy channel from end to end. Each kind of text is a profile that adds its own parts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from copy import copy
 from functools import partial
 from typing import ClassVar, NamedTuple, Self
@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from lmapps.correct.correction import Verdict
-from lmapps.correct.decision import Decision
+from lmapps.correct.decision import LOWEST_ALTERNATIVE, Decision
 from lmapps.correct.judge.english_features import english_features
 from lmapps.correct.judge.evidence import Evidence
 from lmapps.correct.judge.features import Features, general_features, spellings
@@ -25,7 +25,7 @@ from lmapps.correct.propose.lexicon import Trait
 from lmapps.correct.writing import Writer
 from lmapps.lm.transformer.model import Transformer
 from lmapps.support.arrays import Flags, Floats, Ints
-from lmapps.text.vocabulary import UNKNOWN
+from lmapps.text.vocabulary import NO_WORD, UNKNOWN
 
 PERSONAL_ZIPF = 3.5
 
@@ -43,6 +43,8 @@ class Profile(ABC):
     judge = "general"
     learns_projects = True
     second_opinion: Transformer | None = None
+    spelling_of: Callable[[str], str] | None = None
+    """Maps the spellings of a word to one, so that they do not split its confidence."""
     is_dense = False
     """Whether errors are so many that a word needs more rivals, and its neighbours as guessed."""
 
@@ -76,6 +78,8 @@ class Profile(ABC):
         if self.second_opinion and len(confidences):
             estimates = rejudged(decision, self.second_opinion)
             decision = self.decision(shortlist, _adding_up_to_one(estimates, shortlist))
+        if self.spelling_of:
+            decision.confidences = self._pooled(decision, self.spelling_of)
         others = (each for each in self._by_rule(passage) if each.readings[0][1] >= threshold)
         fixes = decision.with_others(decision.fixes(threshold), others)
         return Findings(fixes, *(decision.doubts(fixes) if with_doubts else ([], set())))
@@ -116,6 +120,19 @@ class Profile(ABC):
         writer = self.writer(self.language, shortlist)
         is_exempt = self._exempt(shortlist, confidences)
         return Decision(writer, confidences, is_exempt, partial(self._barred, shortlist))
+
+    def _pooled(self, decision: Decision, spelling_of: Callable[[str], str]) -> Floats:
+        """Give the likeliest spelling of each reading the confidence of them all."""
+        candidates, pooled = decision.shortlist.candidates, decision.confidences.copy()
+        likely = np.flatnonzero(pooled >= LOWEST_ALTERNATIVE)
+        vocabulary, firsts = self.language.lexicon.vocabulary, dict[object, int]()
+        for at in likely[np.argsort(-pooled[likely], kind="stable")].tolist():
+            ids = candidates.words[at].tolist()
+            words = (spelling_of(vocabulary[word]) for word in ids if word != NO_WORD)
+            first = firsts.setdefault((candidates.positions[at], candidates.spans[at], *words), at)
+            if first != at:
+                pooled[first], pooled[at] = min(pooled[first] + pooled[at], 1), 0
+        return pooled
 
     # What else a profile may add.
 

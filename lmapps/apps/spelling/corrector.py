@@ -10,14 +10,12 @@ from typing import TypeVar
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
 from lmapps.apps.spelling.prose.pieces import Piece, Prose, advance, pieces
-from lmapps.apps.spelling.typed.house.locales import locale_named
-from lmapps.apps.spelling.typed.house.table import checked_corrections
 from lmapps.apps.spelling.typed.profile import Typed, TypedEnglish
 from lmapps.correct.correction import Correction, Review, Verdict
 from lmapps.correct.judge.usage import Usage
 from lmapps.correct.page import Choices, Page
 from lmapps.correct.passage import Passage
-from lmapps.correct.profile import Profile
+from lmapps.correct.profile import Findings, Profile
 from lmapps.correct.propose.channel import BUILT_IN, Channel
 from lmapps.correct.propose.language import Language
 from lmapps.correct.scans.profile import Scanned
@@ -44,7 +42,7 @@ _Parts = tuple[
     set[str],
     Transformer | None,
     str | None,
-    dict[str, str],
+    Mapping[str, str],
 ]
 
 
@@ -88,8 +86,7 @@ class SpellCorrector:
         scorer = load_word_model(model) if isinstance(model, str | os.PathLike) else model
         listed = personal_words(words)
         transformer = None if second_opinion is None else _transformer(second_opinion, channel)
-        locale = None if locale is None else locale_named(locale)
-        table = {} if corrections is None else checked_corrections(corrections)
+        table = {} if corrections is None else corrections
         self.__setstate__((scorer, channel, threshold, listed, transformer, locale, table))
 
     def __getstate__(self) -> _Parts:
@@ -108,10 +105,18 @@ class SpellCorrector:
     def __setstate__(self, parts: _Parts) -> None:
         scorer, self._channel, threshold, self.words, transformer, self.locale, self._table = parts
         language = Language.of(scorer, _opened(self._channel))
-        if self.locale and not language.is_english:
-            raise InputError(f"the locale {self.locale} needs an English model; leave one out")
         self._profile = self._profile_for(language, self.words)
         self._profile.second_opinion = transformer
+        self._style = None
+        if self.locale is not None or self._table != {}:
+            # Its patterns take some milliseconds to compile, which most runs need not pay.
+            from lmapps.apps.spelling.typed.house.style import HouseStyle
+
+            self._style = HouseStyle(self.locale, self._table, self.words, language.is_english)
+            self._table = dict(self._table)
+            if self._style.locale:
+                self.locale = self._style.locale.name
+                self._profile.spelling_of = self._style.locale.spelling_of
         self.threshold = self._profile.threshold if threshold is None else threshold
 
     @property
@@ -191,6 +196,10 @@ class SpellCorrector:
     def _review(self, doubts: bool, prose: Prose) -> Review:
         piece, passage = prose
         fixes, suspects, unknown = self._profile.review(passage, self.threshold, doubts)
+        findings = Findings(
+            _clear_of_markup(piece, fixes), _clear_of_markup(piece, suspects), unknown
+        )
+        fixes, suspects, unknown = self._style.applied(prose, findings) if self._style else findings
         return Review(
             piece.text, piece.start, _located(piece, fixes), _located(piece, suspects), unknown
         )
@@ -238,12 +247,16 @@ def _checked(text: str) -> str:
     return text
 
 
+def _clear_of_markup(piece: Piece, verdicts: list[Verdict]) -> list[Verdict]:
+    """A join would swallow the markup between its words."""
+    text, view = piece.text, piece.view
+    return [each for each in verdicts if text[each.start : each.end] == view[each.start : each.end]]
+
+
 def _located(piece: Piece, verdicts: list[Verdict]) -> list[Correction]:
     corrections, line, column, at = [], piece.line, piece.column, 0
     for start, end, readings, kind in verdicts:
         original = piece.text[start:end]
-        if original != piece.view[start:end]:
-            continue  # a join would swallow the markup between its words
         best, *others = readings
         if best.replacement == original and best.confidence:
             continue  # "well-known", broken at its hyphen

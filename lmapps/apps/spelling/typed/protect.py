@@ -96,7 +96,7 @@ def typed_passage(
     fixed = list(deliberate.spans(short, begins_a_word))
     for at, run_end in _odd_runs(codes):
         run = short[at:run_end]
-        for start, end, is_code in [_code(run)] if len(run) > LONGEST_RUN else _protected_in(run):
+        for start, end, is_code in [_code(run)] if len(run) > LONGEST_RUN else protected_in(run):
             (code if is_code else fixed).append((at + start, at + end))
     return Passage(text or view, as_code(view, _in_view(code, places)), _in_view(fixed, places))
 
@@ -118,7 +118,7 @@ def _odd_runs(codes: Ints) -> Iterator[Span]:
 
 
 @lru_cache(1 << 14)
-def _protected_in(run: str) -> Sequence[_Stretch]:
+def protected_in(run: str) -> Sequence[_Stretch]:
     if ADDRESS.search(run):  # it may hold anything, so it is not divided
         return [_code(run)]
     found, at = [], 0

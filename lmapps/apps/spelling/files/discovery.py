@@ -119,6 +119,12 @@ def markup_of(path: Path, is_named: bool, comments: bool = False) -> str | None:
     return f"code:{language}" if comments and language else None
 
 
+def markup_of_code(language: str) -> str | None:
+    """Return the markup of a programming language, by a usual name for it."""
+    known = language if language in _LANGUAGE_OF_TAG.values() else _LANGUAGE_OF_TAG.get(language)
+    return f"code:{known}" if known else None
+
+
 def is_source_code(path: Path) -> bool:
     """Whether the name alone shows a programming language whose comments can be read."""
     return _language_named(path.name) is not None

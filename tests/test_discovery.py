@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -143,3 +144,12 @@ def test_the_bound_counts_only_what_is_not_ignored():
     assert listed(most=3) == ["a.md", "docs/b.md"]
     with pytest.raises(discovery.TooManyFilesError):
         listed(most=2)
+
+
+def test_a_git_that_leaves_at_once_does_not_end_the_process():
+    Path(".git").mkdir()  # no repository, so git reads none of the names
+    for number in range(400):
+        Path(f"{number:0200}.bin").touch()
+    Path("a.txt").write_text("We recieve it.")
+    command = [sys.executable, "-m", "lmapps", "spellfix", ".", "--check"]
+    assert subprocess.run(command, capture_output=True).returncode == 1

@@ -59,7 +59,9 @@ class Editor:
                 return message
             self.passed.append(message)
         self.errors.seek(0)
-        raise ConnectionError(f"the server ended with {self.process.wait()}: {self.errors.read().decode()}")
+        raise ConnectionError(
+            f"the server ended with {self.process.wait()}: {self.errors.read().decode()}"
+        )
 
     def start(self, *roots: Path, **params: object) -> dict:
         folders = [{"uri": root.as_uri(), "name": root.name} for root in roots] or None

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -61,13 +62,17 @@ def run_git(
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith("GIT_CONFIG")
     }
-    return subprocess.run(
-        [*_GIT, "-C", top, *arguments],
-        input=given,
-        capture_output=True,
-        env=inherited | _GIT_VARIABLES,
-        timeout=_GIT_SECONDS,
-    )
+    # Not a pipe: if git refused to work here and left, writing to it would end this process.
+    with tempfile.TemporaryFile() as file:
+        file.write(given)
+        file.seek(0)
+        return subprocess.run(
+            [*_GIT, "-C", top, *arguments],
+            stdin=file,
+            capture_output=True,
+            env=inherited | _GIT_VARIABLES,
+            timeout=_GIT_SECONDS,
+        )
 
 
 class WorkTree:

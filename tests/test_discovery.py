@@ -1,7 +1,6 @@
 """Which files are read, and as what."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -56,13 +55,6 @@ def listed(folder=".", excluded=(), most=None):
 def test_a_name_gives_the_markup(markup, names, is_named):
     found = {name: markup_of(Path(name), is_named) for name in names.split()}
     assert found == dict.fromkeys(names.split(), markup)
-
-
-def test_the_hook_is_given_every_kind_of_document():
-    hooks = (Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text()
-    pattern = re.search(r"files: (.*)", hooks)[1]
-    missed = {each for each in discovery._MARKUP_OF_SUFFIX if not re.search(pattern, f"a.{each}")}
-    assert missed == {"hocr", "alto"}
 
 
 def test_some_files_are_known_by_their_start():

@@ -66,12 +66,8 @@ def test_sarif_fixes_give_the_corrected_text(cli):
         (change,) = result["fixes"][0]["artifactChanges"]
         assert change["artifactLocation"]["uri"] == "my%20docs/%C3%A9%23%3A.md"
         (edit,) = change["replacements"]
-        start, end = (
-            starts[edit["deletedRegion"][f"{side}Line"]]
-            + edit["deletedRegion"][f"{side}Column"]
-            - 1
-            for side in ("start", "end")
-        )
+        at = edit["deletedRegion"]
+        start, end = (starts[at[f"{s}Line"]] + at[f"{s}Column"] - 1 for s in ("start", "end"))
         text = text[:start] + edit["insertedContent"]["text"] + text[end:]
     assert text == cli("spellfix", path).out != BROKEN
 

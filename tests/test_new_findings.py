@@ -69,7 +69,7 @@ def test_an_update_changes_only_the_entries_of_what_was_checked(cli):
     cli("spellfix", "d.md", "c.md", "b.md", "a.md", *UPDATE)
     assert listed() == ["a.md", "b.md", "c.md", "d.md"]
     write("a.md", RIGHT), write("b.md", b"\0\1\2"), Path("c.md").unlink()
-    assert cli("spellfix", "a.md", "b.md", *UPDATE).status == 2
+    assert "b.md" in cli("spellfix", "a.md", "b.md", *UPDATE).err
     assert listed() == ["b.md", "c.md", "d.md"]
     write("b.md", RIGHT)
     assert cli("spellfix", ".", *UPDATE).status == 0
@@ -86,6 +86,7 @@ def test_a_baseline_is_not_itself_checked(cli):
     "text",
     [
         WRONG,
+        "",
         "[]",
         '{"lmapps_baseline": 1, "findings": [\n',
         '{"lmapps_baseline": 2, "findings": []}',

@@ -51,12 +51,12 @@ class Baseline:
         self.path = path
         self._folder = Path(os.path.realpath(Path(path).parent))
         self._listed: dict[str, list[Context]] = defaultdict(list)
-        if may_be_new:
+        exists = Path(path).exists()
+        if not (exists or may_be_new):
+            raise InputError(f"{path}: no such baseline; --update-baseline makes one")
+        if not exists:
             console.check_output(path)
-        if not Path(path).exists():
-            if not may_be_new:
-                raise InputError(f"{path}: no such baseline; --update-baseline makes one")
-        elif not may_be_new or Path(path).stat().st_size:
+        else:
             for each in _read(path):
                 sides = tuple(each.before.split()), tuple(each.after.split())
                 self._listed[each.path].append(Context(each.original, *sides))

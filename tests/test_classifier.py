@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from lmapps import LanguageModelClassifier, NgramModel
-from lmapps.apps.classify import linear as linear_module
-from lmapps.apps.classify.explaining import ngram_leads
-from lmapps.apps.classify.linear import Linear
+from lmapps.apps.classify.model import linear as linear_module
+from lmapps.apps.classify.model.explaining import ngram_leads
+from lmapps.apps.classify.model.linear import Linear
 from lmapps.apps.classify.task import classifier_for
 from lmapps.lm.classes import table
 from lmapps.lm.classes import training as class_training

@@ -12,11 +12,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from lmapps.apps.classify import storage
-from lmapps.apps.classify.ensemble import Ensemble
-from lmapps.apps.classify.explaining import Reason, reasons
-from lmapps.apps.classify.fitting import Learner, Recipe, fit_combined
-from lmapps.apps.classify.reading import Reading
-from lmapps.apps.classify.splitting import folds
+from lmapps.apps.classify.model.ensemble import Ensemble
+from lmapps.apps.classify.model.explaining import Reason, reasons
+from lmapps.apps.classify.model.fitting import Learner, Recipe, fit_combined
+from lmapps.apps.classify.model.reading import Reading
+from lmapps.apps.classify.model.splitting import folds
 from lmapps.apps.classify.validation import as_labels, as_texts, as_weights, label_array
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.classes.table import MOST_SCORES

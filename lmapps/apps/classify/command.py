@@ -9,11 +9,11 @@ import numpy as np
 
 from lmapps import console
 from lmapps.apps.classify.classifier import LanguageModelClassifier
+from lmapps.apps.classify.model.splitting import held_out
 from lmapps.apps.classify.readers.columns import Columns, Example
 from lmapps.apps.classify.readers.datasets import examples
 from lmapps.apps.classify.readers.labels import checked_labels, label_name, names_among
 from lmapps.apps.classify.report import csv_writer, show_evaluation, show_label, show_record
-from lmapps.apps.classify.splitting import held_out
 from lmapps.apps.classify.validation import label_array
 from lmapps.lm.classes.table import MOST_SCORES
 from lmapps.lm.smoothing import SMOOTHERS

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from lmapps.apps.classify.ensemble import TERMS, Ensemble, View
-from lmapps.apps.classify.linear import Linear
-from lmapps.apps.classify.reading import Reading
+from lmapps.apps.classify.model.ensemble import TERMS, Ensemble, View
+from lmapps.apps.classify.model.linear import Linear
+from lmapps.apps.classify.model.reading import Reading
 from lmapps.lm.classes.table import Background, ClassTable
 from lmapps.lm.combine.interpolation import Part, SavedPart
 from lmapps.lm.stored import StoredModel

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from lmapps.apps.classify.classifier import SMOOTHER_OPTIONS, LanguageModelClassifier
+from lmapps.apps.classify.model.splitting import held_out
 from lmapps.apps.classify.readers.columns import Columns, Example
 from lmapps.apps.classify.readers.datasets import examples
 from lmapps.apps.classify.readers.labels import checked_labels, label_name, names_among
-from lmapps.apps.classify.splitting import held_out
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.stored import ONLY_WHOLE_TEXTS
 from lmapps.lm.training import Training

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmapps.apps.classify.linear import Linear
-from lmapps.apps.classify.reading import Reading, batches
+from lmapps.apps.classify.model.linear import Linear
+from lmapps.apps.classify.model.reading import Reading, batches
 from lmapps.lm.classes.table import ClassTable
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.threads import parallel_map

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmapps.apps.classify.ensemble import LENGTH_POWERS, Ensemble, View
+from lmapps.apps.classify.model.ensemble import LENGTH_POWERS, Ensemble, View
 from lmapps.support.arrays import Floats, Ints
 from lmapps.text.vocabulary import END
 

@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
-from lmapps.apps.classify.ensemble import TERMS, Ensemble, View, terms_of
-from lmapps.apps.classify.linear import Linear
-from lmapps.apps.classify.reading import Reading
-from lmapps.apps.classify.splitting import MOST_HELD_OUT, held_out
+from lmapps.apps.classify.model.ensemble import TERMS, Ensemble, View, terms_of
+from lmapps.apps.classify.model.linear import Linear
+from lmapps.apps.classify.model.reading import Reading
+from lmapps.apps.classify.model.splitting import MOST_HELD_OUT, held_out
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.classes.index import NgramIndex, by_position, totals_by_class
 from lmapps.lm.classes.table import MOST_SCORES, Background

@@ -1,0 +1,1 @@
+"""The models behind the estimator, and how they are fitted."""

@@ -161,7 +161,6 @@ def test_partial_fit_equals_fit_and_weights_equal_repeats():
     repeated = clone(model).fit(np.repeat(TEXTS, weights), np.repeat(LABELS, weights))
     weighted = model.fit(TEXTS, LABELS, weights)
     np.testing.assert_allclose(weighted.predict_proba(NEW), repeated.predict_proba(NEW), atol=1e-5)
-    assert not hasattr(LanguageModelClassifier(), "partial_fit")
 
 
 def test_weights_shift_the_default_form():

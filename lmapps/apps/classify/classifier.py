@@ -1,30 +1,38 @@
 """The scikit-learn estimator."""
 
+import operator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Annotated, Any, Self
 
 import numpy as np
 from msgspec import Meta
-from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from lmapps.apps.classify import storage
-from lmapps.apps.classify.model.ensemble import Ensemble
+from lmapps.apps.classify.crossfitting import SUSPECT_FROM, Suspect, each_fold, suspects
 from lmapps.apps.classify.model.explaining import Reason, reasons
-from lmapps.apps.classify.model.fitting import Learner, Recipe, fit_combined
+from lmapps.apps.classify.model.fitting import Recipe
+from lmapps.apps.classify.model.labelwise import PRESENT, Labelwise
 from lmapps.apps.classify.model.reading import Reading
-from lmapps.apps.classify.model.splitting import folds
-from lmapps.apps.classify.validation import as_labels, as_texts, as_weights, label_array
+from lmapps.apps.classify.scoring import cross_entropies, log_probabilities
+from lmapps.apps.classify.targets import Targets, distinct, is_matrix
+from lmapps.apps.classify.trainer import Method, Model, Trainer
+from lmapps.apps.classify.validation import (
+    as_labels,
+    as_texts,
+    as_threshold,
+    as_weights,
+    label_array,
+)
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.classes.table import MOST_SCORES
 from lmapps.lm.classes.training import ClassTraining
 from lmapps.lm.smoothing.base import Settings
 from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.lm.training import Training
-from lmapps.support.arrays import Array, Floats, Ints
+from lmapps.support.arrays import Array, Floats
 from lmapps.support.errors import InputError
 from lmapps.support.options import check_options
 from lmapps.support.output import PathLike
@@ -33,7 +41,7 @@ from lmapps.text.tokenizers import Tokenizer
 
 DEFAULT_TRAINING = ClassTraining("absolute", Settings(discount=0.9), pools_unigrams=True)
 CHARACTERS_READ = 400  # in a longer text, words tell enough
-FOLDS = 5
+LABEL_FROM = 0.5  # with several labels a text, the usual threshold
 SMOOTHER_OPTIONS = ("alpha", "discount", "lambdas", "buckets")
 _LITERAL_TOKENIZERS = ("whitespace", "char")
 
@@ -66,6 +74,10 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     skip_unknown : ignore unseen words, and leave `<unk>` out of the vocabulary.
     background : a language model with which each class's word model is interpolated.
     background_weight : its share of every word's probability, from 0 to below 1.
+    class_weight : "balanced", or a dict from class to a factor on its probability.
+    threshold : `predict` abstains where the best class is less probable than this. With several
+        labels a text, it gives those that are at least this probable, by default 0.5.
+    abstain_label : what `predict` returns where it abstains.
     """
 
     def __init__(
@@ -85,6 +97,9 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         skip_unknown: bool = False,
         background: LanguageModel | None = None,
         background_weight: float = 0.5,
+        class_weight: Any = None,
+        threshold: float | None = None,
+        abstain_label: Any = None,
     ) -> None:
         self.order = order
         self.smoothing = smoothing
@@ -100,67 +115,90 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.skip_unknown = skip_unknown
         self.background = background
         self.background_weight = background_weight
+        self.class_weight = class_weight
+        self.threshold = threshold
+        self.abstain_label = abstain_label
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.transformer_tags.preserves_dtype = []
+        tags.classifier_tags.multi_label = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
-        """Learn from texts of shape (n,) or (n, 1), and a label for each."""
-        recipes = self._recipes()
-        texts, labels, weights, all_labels = _examples(X, y, sample_weight)
-        classes = _distinct(all_labels)
-        numbers = _numbered(labels, classes)
-        model: Ensemble | Learner
-        if self.smoothing:
-            model = Learner(recipes[0], len(classes)).add(texts, numbers, weights)
-            model.textbook  # noqa: B018 (smooth now, so that any error comes from `fit`)
-        else:
-            model = fit_combined(recipes, texts, numbers, weights, len(classes), self.C)
-        self.classes_, self.model_ = classes, model
-        return self
+    @property
+    def model_(self) -> Model:
+        check_is_fitted(self)
+        return self._learnt.model if isinstance(self._learnt, Trainer) else self._learnt
 
-    @available_if(lambda self: self.smoothing is not None)  # type: ignore[untyped-decorator]
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
+        """Learn from texts of shape (n,) or (n, 1), and a label or an indicator row for each."""
+        method, texts = self._method(), as_texts(X)
+        targets, weights = Targets.of(y, len(texts)), as_weights(sample_weight, len(texts))
+        trainer = Trainer(method, targets).add(texts, targets, weights)
+        trainer.model  # noqa: B018 (fit now, so that any error comes from `fit`)
+        return self._adopt(trainer, targets.classes)
+
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:  # noqa: N803
-        """Add texts to the textbook form. The first call must list all the `classes`."""
-        texts, labels, weights, _ = _examples(X, y, sample_weight)
-        if not hasattr(self, "model_"):
-            if classes is None:
-                raise InputError("the first call to partial_fit must list all the classes")
-            known = _distinct(label_array(list(classes)))
-            self.classes_, self.model_ = known, Learner(self._recipes()[0], len(known))
-        if not isinstance(self.model_, Learner):
+        """Add texts. The first call must list all the `classes`, unless `y` is a matrix.
+
+        The result is that of `fit` on all the texts so far, and is worked out when next used.
+        """
+        texts, known = as_texts(X), None if classes is None else label_array(list(classes))
+        weights = as_weights(sample_weight, len(texts))
+        if not hasattr(self, "classes_"):
+            if not is_matrix(y):
+                if known is None:
+                    raise InputError("the first call to partial_fit must list all the classes")
+                known = distinct(known)
+            targets = Targets.of(y, len(texts), known)
+            trainer = Trainer(self._method(), targets).add(texts, targets, weights)
+            return self._adopt(trainer, targets.classes)
+        if not isinstance(self._learnt, Trainer):
             raise InputError(
-                "this classifier has not kept its counts; fit it again, or use pickle to keep them"
+                "this classifier has not kept its texts; fit it again, or use pickle to keep them"
             )
-        self.model_.add(texts, _numbered(labels, self.classes_), weights)
+        if known is not None and set(known.tolist()) != set(self.classes_.tolist()):
+            raise InputError("classes must be the same as when this classifier was first fitted")
+        self._learnt.add(texts, Targets.of(y, len(texts), self.classes_), weights)
         return self
 
     def predict(self, X: Any) -> Array:  # noqa: N803
-        ensemble, texts = self._ensemble(), as_texts(X)
+        """Return a label for each text or, if fitted on an indicator matrix, such a matrix."""
+        model, texts, threshold = self.model_, as_texts(X), as_threshold(self.threshold)
+        if isinstance(model, Labelwise):
+            least = LABEL_FROM if threshold is None else threshold
+            return (self.predict_proba(texts) >= least).astype(int)
         best = np.empty(len(texts), np.intp)
         for part in slices(0, len(texts), max(MOST_SCORES // len(self.classes_), 1)):
-            best[part] = ensemble.joint_log_likelihood(texts[part]).argmax(axis=1)
-        labels: Array = self.classes_[best]
+            if threshold is None:
+                best[part] = model.joint_log_likelihood(texts[part]).argmax(axis=1)
+            else:
+                scores = self.predict_proba(texts[part])
+                best[part] = np.where(scores.max(axis=1) < threshold, -1, scores.argmax(axis=1))
+        answers = self.classes_
+        if threshold is not None:
+            answers = label_array([*answers, self.abstain_label])
+        labels: Array = answers[best]
         return labels
 
     def predict_log_proba(self, X: Any) -> Floats:  # noqa: N803
-        log_probs: Floats = log_softmax(self._ensemble().joint_log_likelihood(as_texts(X)), axis=1)
-        return log_probs
+        return log_probabilities(self.model_, as_texts(X))
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
+        """Return probabilities by text and class. Those of several labels are independent."""
         return np.exp(self.predict_log_proba(X))
 
     def decision_function(self, X: Any) -> Floats:  # noqa: N803
-        """Return the log probabilities or, for two classes, the log odds of the second."""
+        """Return the log probabilities, or the log odds of each label or the second of two."""
+        if isinstance(model := self.model_, Labelwise):
+            return model.log_odds(as_texts(X))
         log_probs = self.predict_log_proba(X)
         return log_probs[:, 1] - log_probs[:, 0] if len(self.classes_) == 2 else log_probs
 
     def transform(self, X: Any) -> Floats:  # noqa: N803
         """Return each text's cross-entropy under each class's word model, in bits a token."""
-        return self._ensemble().views[0].cross_entropies(as_texts(X))
+        return cross_entropies(self.model_, as_texts(X))
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Floats:  # noqa: N803
         """Fit on all the texts, but score each under models fitted without it.
@@ -168,52 +206,80 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         A text scores unduly well under a model that has counted it, which would mislead the next
         step of a pipeline. So this differs from `fit(X, y).transform(X)`, as `TargetEncoder` does.
         """
-        texts = as_texts(X)
-        labels, weights = as_labels(y, len(texts)), as_weights(sample_weight, len(texts))
-        numbers = _numbered(labels, self.fit(texts, labels, weights).classes_)
-        fold_of, classes = folds(texts, numbers, FOLDS), len(self.classes_)
-        entropies = np.empty((len(texts), classes))
-        for fold in np.unique(fold_of):
-            is_scored = fold_of == fold
-            is_counted = ~is_scored & (weights > 0)
-            view = self._ensemble().views[0]
-            if is_counted.any():  # or else all are copies of one text
-                others = list(compress(texts, is_counted)), numbers[is_counted], weights[is_counted]
-                view = Learner(self._recipes()[0], classes).add(*others).textbook.views[0]
-            entropies[is_scored] = view.cross_entropies(list(compress(texts, is_scored)))
+        texts, y = as_texts(X), list(y) if isinstance(y, Iterator) else y
+        targets, weights = Targets.of(y, len(texts)), as_weights(sample_weight, len(texts))
+        whole, words = self.fit(texts, y, weights).model_, Method(self._recipes()[:1])
+        entropies = np.empty((len(texts), len(targets.classes)))
+        for is_scored, scored, trainer in each_fold(words, texts, targets, weights):
+            entropies[is_scored] = cross_entropies(trainer.model if trainer else whole, scored)
         return entropies
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
-        """Return the accuracy. scikit-learn's own would round or refuse some kinds of label."""
-        predicted = self.predict(X).tolist()
-        labels = as_labels(y, len(predicted)).tolist()
-        if isinstance(labels[0], str) != isinstance(predicted[0], str):
-            raise InputError(f"the label {labels[0]!r} is not of the same type as the classes")
-        is_right = [label == guess for label, guess in zip(labels, predicted, strict=True)]
-        return float(np.average(is_right, weights=as_weights(sample_weight, len(labels))))
+        """Return the share of texts whose label, or whole set of labels, is predicted.
+
+        scikit-learn's own would round or refuse some kinds of label.
+        """
+        predicted = self.predict(X)
+        if is_matrix(y) != self.multilabel_:
+            kind = "an indicator matrix" if self.multilabel_ else "one label a text"
+            raise InputError(f"y must be {kind}, as it was in fit")
+        if self.multilabel_:
+            is_right = (Targets.of(y, len(predicted), self.classes_).values == predicted).all(1)
+        else:
+            labels = as_labels(y, len(predicted)).tolist()
+            if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
+                raise InputError(f"the label {labels[0]!r} is not of the same type as the classes")
+            is_right = np.array(list(map(operator.eq, labels, predicted.tolist())))
+        return float(np.average(is_right, weights=as_weights(sample_weight, len(predicted))))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
         return np.array([f"cross_entropy_{label}" for label in self.classes_], object)
 
-    def explain(self, text: str, top: int = 10) -> list[Reason]:
-        """Return the n-grams that most favoured the prediction over the runner-up."""
-        return reasons(self._ensemble(), as_texts([text])[0], top)
+    def explain(self, text: str, top: int = 10, label: Any = None) -> list[Reason]:
+        """Return the n-grams that most favoured `label`, by default the likeliest.
+
+        It is set against the best other class or, with several labels a text, its own absence.
+        """
+        model, texts, names = self.model_, as_texts([text]), self.classes_.tolist()
+        if label is not None and label not in names:
+            raise InputError(f"the label {label!r} is not among the classes")
+        number = None if label is None else names.index(label)
+        if not isinstance(model, Labelwise):
+            return reasons(model, texts[0], top, number)
+        number = int(model.log_odds(texts).argmax()) if number is None else number
+        return reasons(model.ensembles[number], texts[0], top, PRESENT)
+
+    def find_mislabelled(self, X: Any, y: Any, threshold: float = SUSPECT_FROM) -> list[Suspect]:  # noqa: N803
+        """Return the rows whose labels are probably wrong, the surest first.
+
+        A row is listed if a model fitted without it gives another label at least the probability
+        `threshold`. This classifier lends its settings, but need not be fitted and is not changed.
+        """
+        method, texts = replace(self._method(), class_weight=None), as_texts(X)
+        return suspects(method, texts, Targets.of(y, len(texts)), as_threshold(threshold) or 0)
 
     def save(self, path: PathLike) -> None:
         parameters = self.get_params() | {"background": None}  # the fitted models hold it
-        storage.save(path, self._ensemble(), self.classes_.tolist(), parameters)
+        storage.save(path, self.model_, self.classes_.tolist(), parameters)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        ensemble, classes, parameters = storage.load(path, cls().get_params().keys())
-        classifier = cls(**parameters)
-        classifier.classes_, classifier.model_ = label_array(classes), ensemble
-        return classifier
+        model, classes, parameters = storage.load(path, cls().get_params().keys())
+        return cls(**parameters)._adopt(model, label_array(classes))
 
-    def _ensemble(self) -> Ensemble:
-        check_is_fitted(self)
-        return self.model_.textbook if isinstance(self.model_, Learner) else self.model_
+    @property
+    def multilabel_(self) -> bool:
+        """Whether it was fitted on an indicator matrix."""
+        return isinstance(self.model_, Labelwise)
+
+    def _adopt(self, learnt: Trainer | Model, classes: Array) -> Self:
+        self._learnt, self.classes_ = learnt, classes
+        return self
+
+    def _method(self) -> Method:
+        as_threshold(self.threshold)
+        return Method(self._recipes(), None if self.smoothing else self.C, self.class_weight)
 
     def _recipes(self) -> list[Recipe]:
         """Check the parameters. Return the recipe for words, and any for characters."""
@@ -247,30 +313,3 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         if model.sentence_markers != self.sentence_markers:
             raise InputError(f"the background needs sentence_markers={model.sentence_markers}")
         return Reading(own, *common)
-
-
-def _examples(texts: Any, labels: Any, weights: Any) -> tuple[list[str], Array, Floats, Array]:
-    """Return the texts that have any weight, their labels and weights, and all the labels."""
-    texts = as_texts(texts)
-    labels, weights = as_labels(labels, len(texts)), as_weights(weights, len(texts))
-    return list(compress(texts, weights)), labels[weights > 0], weights[weights > 0], labels
-
-
-def _distinct(labels: Array) -> Array:
-    try:
-        classes = np.unique(labels)
-    except TypeError:  # they have no order, as enum members do not
-        classes = np.fromiter(dict.fromkeys(labels), object)
-    if len(classes) < 2:
-        raise InputError(
-            f"there is only one class, {classes.tolist()}; a classifier needs two or more"
-        )
-    return classes
-
-
-def _numbered(labels: Array, classes: Array) -> Ints:
-    numbers = {label: number for number, label in enumerate(classes.tolist())}
-    try:
-        return np.array([numbers[label] for label in labels.tolist()], np.int64)
-    except KeyError as error:
-        raise InputError(f"the label {error} is not among the classes") from error

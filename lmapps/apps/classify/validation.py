@@ -1,5 +1,6 @@
 """Turn what scikit-learn passes into texts, labels and weights, or say what is wrong."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ from sklearn.utils import check_array
 
 from lmapps.support.arrays import Array, Floats
 from lmapps.support.errors import InputError
+
+SEVERAL_LABELS = "several labels a text need an indicator matrix, as MultiLabelBinarizer makes"
+_COLLECTIONS = (list, set, dict, np.ndarray)
 
 
 def as_texts(texts: Any) -> list[str]:
@@ -32,6 +36,8 @@ def as_labels(labels: Any, count: int) -> Array:
             f"there are {count} texts and {len(column)} labels; give one for each, and at least one"
         )
     for row, label in enumerate(column):
+        if isinstance(label, _COLLECTIONS):
+            raise InputError(f"label {row} is a {type(label).__name__}; {SEVERAL_LABELS}")
         if _is_missing(label):
             raise InputError(f"label {row} is missing")
     if len({isinstance(label, str) for label in column}) > 1:
@@ -68,6 +74,12 @@ def as_weights(weights: Any, count: int) -> Floats:
     if values.shape != (count,) or not values.any():
         raise InputError(f"sample_weight needs {count} numbers, not all zero")
     return values
+
+
+def as_threshold(threshold: Any) -> float | None:
+    if threshold is not None and not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
+        raise InputError(f"threshold must be a probability from 0 to 1, not {threshold!r}")
+    return None if threshold is None else float(threshold)
 
 
 def _column(values: Any, name: str) -> Array:

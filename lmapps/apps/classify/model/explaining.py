@@ -21,8 +21,11 @@ class Reason(NamedTuple):
     """What it adds to the log odds of the prediction against the runner-up."""
 
 
-def reasons(ensemble: Ensemble, text: str, top: int) -> list[Reason]:
-    first, second = np.argsort(-ensemble.joint_log_likelihood([text])[0], kind="stable")[:2]
+def reasons(ensemble: Ensemble, text: str, top: int, first: int | None = None) -> list[Reason]:
+    """Explain the class `first`, by default the likeliest, against the best of the others."""
+    ranking = np.argsort(-ensemble.joint_log_likelihood([text])[0], kind="stable").tolist()
+    first = ranking[0] if first is None else first
+    second = next(each for each in ranking if each != first)
     totals: dict[str, float] = defaultdict(float)
     for view, weights in zip(ensemble.views, ensemble.weights, strict=True):
         ids = view.encode([text])

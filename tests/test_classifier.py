@@ -132,7 +132,7 @@ def test_the_linear_model_solves_linear_svcs_problem():
     counts = csr_array(CountVectorizer().fit_transform(TEXTS).astype(np.float32))
     linear, numbers = Linear.blank(counts, counts[:3]), np.unique(LABELS, return_inverse=True)[1]
     vectors = linear.vectors(counts)
-    linear.descend(vectors, numbers, np.ones(300), np.zeros((300, 3), np.float32), 60)
+    linear.descend(counts, numbers, np.ones(300), np.zeros((300, 3), np.float32), 60)
     peer = LinearSVC(fit_intercept=False, tol=1e-6).fit(vectors.toarray(), numbers)
     np.testing.assert_allclose(linear.weights.T, peer.coef_, atol=1e-3)
 

@@ -66,27 +66,39 @@ def bit_length(typing_context: Any, value: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+def _everywhere(builder: Any, value: Any, lanes: int) -> Any:
+    int32, zeros = ir.IntType(32), ir.Constant(ir.VectorType(value.type, lanes), None)
+    first = builder.insert_element(zeros, value, int32(0))
+    return builder.shuffle_vector(first, zeros, ir.Constant(ir.VectorType(int32, lanes), None))
+
+
+def _first_lanes(builder: Any, length: Any, lanes: int, item: Any) -> Any:
+    """Flag the lanes below `length`, comparing integers of the type `item`."""
+    is_short = builder.icmp_signed("<", length, length.type(lanes))
+    length = builder.trunc(builder.select(is_short, length, length.type(lanes)), item)
+    places = ir.Constant(ir.VectorType(item, lanes), list(range(lanes)))
+    return builder.icmp_signed("<", places, _everywhere(builder, length, lanes))
+
+
+def _load_lanes(builder: Any, address: Any, inside: Any) -> Any:
+    """Read the flagged lanes of a vector. The others are zero."""
+    vector, int32 = address.type.pointee, ir.IntType(32)
+    shape = ir.FunctionType(vector, [address.type, int32, inside.type, vector])
+    name = f"llvm.masked.load.v{vector.count}{vector.element.intrinsic_name}.p0"
+    load = cgutils.get_or_insert_function(builder.module, shape, name)
+    return builder.call(load, [address, int32(1), inside, ir.Constant(vector, None)])
+
+
 def _bits_up_to(
     context: Any, builder: Any, signature: Any, arguments: Any, width: int, compare: Any
 ) -> Any:
     """Compare a 64-byte vector of integers with a limit, reading nothing beyond the length."""
-    lanes, item, int32, int64 = 512 // width, ir.IntType(width), ir.IntType(32), ir.IntType(64)
-    vector, flags = ir.VectorType(item, lanes), ir.VectorType(ir.IntType(1), lanes)
-    zeros = ir.Constant(vector, None)
-
-    def everywhere(value: Any) -> Any:
-        first = builder.insert_element(zeros, builder.trunc(value, item), int32(0))
-        return builder.shuffle_vector(first, zeros, ir.Constant(ir.VectorType(int32, lanes), None))
-
-    is_short = builder.icmp_signed("<", arguments[2], int64(lanes))
-    length = everywhere(builder.select(is_short, arguments[2], int64(lanes)))
-    inside = builder.icmp_signed("<", ir.Constant(vector, list(range(lanes))), length)
-    address = _address(context, builder, signature, arguments, vector)
-    shape = ir.FunctionType(vector, [address.type, int32, flags, vector])
-    name = f"llvm.masked.load.v{lanes}i{width}.p0"
-    load = cgutils.get_or_insert_function(builder.module, shape, name)
-    values = builder.call(load, [address, int32(width // 8), inside, zeros])
-    hits = builder.and_(inside, compare("<=", values, everywhere(arguments[3])))
+    lanes, item, int64 = 512 // width, ir.IntType(width), ir.IntType(64)
+    inside = _first_lanes(builder, arguments[2], lanes, item)
+    address = _address(context, builder, signature, arguments, ir.VectorType(item, lanes))
+    values = _load_lanes(builder, address, inside)
+    limits = _everywhere(builder, builder.trunc(arguments[3], item), lanes)
+    hits = builder.and_(inside, compare("<=", values, limits))
     return builder.zext(builder.bitcast(hits, ir.IntType(lanes)), int64)
 
 
@@ -109,6 +121,51 @@ def bytes_up_to(typing_context: Any, buffer: Any, start: Any, length: Any, limit
         return _bits_up_to(context, builder, signature, arguments, 8, builder.icmp_unsigned)
 
     return types.int64(buffer, types.int64, types.int64, types.int64), generate
+
+
+LANES = 32
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+def _add_scaled(*, masks_target: bool) -> Callable[..., Any]:
+    def define(
+        typing_context: Any, row: Any, start: Any, length: Any, lanes: Any, factor: Any
+    ) -> Any:
+        if not row.dtype == lanes.dtype == types.float32:
+            return None
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            inside, int32 = (
+                _first_lanes(builder, arguments[2], LANES, ir.IntType(32)),
+                ir.IntType(32),
+            )
+            address = _address(context, builder, signature, arguments, _FLOATS)
+            data = cgutils.create_struct_proxy(lanes)(context, builder, arguments[3]).data
+            whole, factors = (
+                builder.bitcast(data, address.type),
+                _everywhere(builder, arguments[4], LANES),
+            )
+            part, full = _load_lanes(builder, address, inside), builder.load(whole, align=4)
+            if not masks_target:
+                builder.store(builder.fadd(full, builder.fmul(factors, part)), whole, align=4)
+                return
+            shape = ir.FunctionType(ir.VoidType(), [_FLOATS, address.type, int32, inside.type])
+            name = f"llvm.masked.store.v{LANES}f32.p0"
+            sums = builder.fadd(part, builder.fmul(factors, full))
+            store = cgutils.get_or_insert_function(builder.module, shape, name)
+            builder.call(store, [sums, address, int32(4), inside])
+
+        return types.void(row, types.int64, types.int64, lanes, types.float32), generate
+
+    return _instruction(define)
+
+
+# Both take (array, start, length, lanes, factor). `lanes` are LANES floats, and the part is
+# `array[start : start + min(length, LANES)]`. numba's own loops are slow on rows this short.
+add_to_lanes = _add_scaled(masks_target=False)
+"""lanes += factor * part"""
+add_from_lanes = _add_scaled(masks_target=True)
+"""part += factor * lanes"""
 
 
 @_instruction

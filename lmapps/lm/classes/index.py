@@ -1,15 +1,35 @@
 """One trie of n-grams for all classes, and texts as counts of its rows."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lmapps.lm.count.counts import NgramCounts
-from lmapps.lm.store.trie import Trie
-from lmapps.support.arrays import Array, Floats, Ints
+from lmapps.lm.classes.distinct import trie_of_stream
+from lmapps.lm.store.lookup import NO_ROW, find_children
+from lmapps.lm.store.trie import MAX_ROWS, Trie
+from lmapps.support.arrays import Array, Floats, Ints, offsets
+from lmapps.support.errors import InputError
+from lmapps.support.instructions import choose, get, prefetch
 from lmapps.support.kernels import kernel
+from lmapps.support.threads import parallel_map
 from lmapps.text.vocabulary import START
+
+_BLOCK = 1 << 16  # positions that are tallied at a time
+_LONG_STREAM = 1 << 23
+
+
+class Tally(NamedTuple):
+    """The parts of a CSR matrix. Making SciPy's takes longer than scoring a text."""
+
+    data: Floats
+    indices: Ints
+    indptr: Ints
+
+
+Counts = Tally | csr_array
 
 
 @dataclass(frozen=True)
@@ -24,7 +44,7 @@ class NgramIndex:
 
     @classmethod
     def of_stream(cls, ids: Ints, size: int, order: int, markers: bool) -> "NgramIndex":
-        return cls(NgramCounts.of_stream(ids, size, order, markers).trie, markers)
+        return cls(trie_of_stream(ids, size, order, markers), markers)
 
     @property
     def vocabulary_size(self) -> int:
@@ -34,15 +54,31 @@ class NgramIndex:
     def width(self) -> int:
         return len(self.trie) * (1 if self.sentence_markers else 2)
 
+    def tally(self, ids: Ints) -> Tally:
+        """Return how often each text has each n-gram."""
+        trie = self.trie
+        finals = 0 if self.sentence_markers else len(trie)
+        return Tally(*_tally(trie.addresses, ids, trie.order, finals))
+
     def counts(self, ids: Ints) -> csr_array:
-        """Return how often each text has each n-gram, in the shape (texts, width)."""
+        """Do `tally` for a stream of any length, in the shape (texts, width).
+
+        To save memory, a long stream's counts are in the smallest type that holds them.
+        """
         edges = np.append(np.flatnonzero(ids == START), len(ids))
-        rows = np.array(self.trie.walk(ids))
-        if not self.sentence_markers:
-            finals = np.full_like(rows, -1)
-            finals[:, edges[1:] - 1] = self.as_finals(rows[:, edges[1:] - 1])
-            rows = np.vstack([rows, finals])
-        return csr_array(_tally(rows, edges), (len(edges) - 1, self.width))
+        cuts = np.unique(edges[edges.searchsorted([*range(0, len(ids), _BLOCK), len(ids)])])
+        item = np.min_scalar_type(np.diff(edges).max()) if len(ids) > _LONG_STREAM else np.float32
+        most = self.trie.order * (len(ids) + len(edges))  # pages that stay unused cost nothing
+        data, columns = np.empty(most, item), np.empty(most, np.int32)
+        sizes, size = [np.zeros(0, np.int32)], 0
+        for part in parallel_map(self.tally, (ids[start:end] for start, end in pairwise(cuts))):
+            places = slice(size, size := size + len(part.data))
+            if size > MAX_ROWS:
+                raise InputError(f"the texts have over {MAX_ROWS:,} n-grams; lower the order")
+            data[places], columns[places] = part.data, part.indices
+            sizes.append(np.diff(part.indptr))
+        firsts = offsets(np.concatenate(sizes)).astype(np.int32)
+        return csr_array((data[:size], columns[:size], firsts), (len(edges) - 1, self.width))
 
     def as_finals(self, rows: Ints) -> Ints:
         return np.where(rows < 0, rows, rows + len(self.trie))
@@ -62,23 +98,67 @@ def by_position(by_text: Array, ids: Ints) -> Array:
 def totals_by_class(counts: csr_array, labels: Ints, weights: Floats, classes: int) -> csr_array:
     """Add up the weighted counts of each class's texts."""
     used = np.flatnonzero(weights)
-    places = labels[used].astype(np.int32), used.astype(np.int32)
-    return csr_array((weights[used].astype(np.float32), places), (classes, len(labels))) @ counts
+    texts = used[np.argsort(labels[used], kind="stable")]
+    edges, width = offsets(np.bincount(labels[used], minlength=classes)), counts.shape[1]
+    parts = counts.data, counts.indices, counts.indptr
+    return csr_array(_totals(*parts, texts, edges, weights.astype("f4"), width), (classes, width))
 
 
 @kernel
-def _tally(rows: Ints, edges: Ints) -> tuple[Floats, Ints, Ints]:
-    """Return the parts of a CSR matrix, from the row at each order and position."""
-    data, columns = np.empty(rows.size, np.float32), np.empty(rows.size, np.int32)
-    firsts = np.zeros(len(edges), np.int32)
+def text_frequencies(columns: Ints, width: int) -> Ints:
+    """Return how many texts have each n-gram. `bincount` would first copy all the columns."""
+    frequencies = np.zeros(width, np.int32)
+    for column in columns:
+        frequencies[np.uint32(column)] += 1
+    return frequencies
+
+
+@kernel
+def _totals(
+    counts: Array, rows: Ints, firsts: Ints, texts: Ints, edges: Ints, weights: Floats, width: int
+) -> tuple[Floats, Ints, Ints]:
+    """Class c has the `texts[edges[c] : edges[c + 1]]`. SciPy's product would take two passes."""
+    most = min(len(rows), (len(edges) - 1) * width) + 1
+    data, columns = np.empty(most, np.float32), np.empty(most, np.int32)
+    sums, new_firsts, size = np.zeros(width, np.float32), np.zeros(len(edges), np.int32), 0
+    for label in range(len(edges) - 1):
+        for text in texts[edges[label] : edges[label + 1]]:
+            weight = weights[text]
+            for at in range(firsts[text], firsts[text + 1] if weight > 0 else 0):
+                prefetch(sums, get(rows, min(at + 24, len(rows) - 1)))
+                row = np.uint32(get(rows, at))
+                columns[np.uint32(size)] = row
+                size += sums[row] == 0
+                sums[row] += weight * np.float32(get(counts, at))
+        for at in range(new_firsts[label], size):
+            data[at], sums[columns[at]] = sums[columns[at]], 0
+        new_firsts[label + 1] = size
+    return data[:size].copy(), columns[:size].copy(), new_firsts
+
+
+@kernel
+def _tally(trie: Ints, ids: Ints, top: int, finals: int) -> tuple[Floats, Ints, Ints]:
+    """Return the parts of a CSR matrix. Any columns for the ends of texts begin at `finals`."""
+    rows, edges, texts = np.empty((top, len(ids)), np.int32), np.empty(len(ids) + 1, np.int32), 0
+    for at, word in enumerate(ids):
+        rows[0, at], edges[texts] = word, at
+        texts += word == START
+    edges[texts] = len(ids)
+    for order in range(1, top):
+        for at in range(len(ids)):
+            rows[order, at] = rows[order - 1, at - 1] if at else NO_ROW
+        find_children(trie, rows[order], ids)
+    most = rows.size + top * texts
+    data, columns = np.empty(most, np.float32), np.empty(most, np.int32)
+    firsts = np.zeros(texts + 1, np.int32)
     longest = 1
-    for text in range(len(edges) - 1):
+    for text in range(texts):
         longest = max(longest, edges[text + 1] - edges[text])
     # A hash table of places in `columns`. Those of earlier texts and orders count as empty.
-    places, size = np.full(4 * longest, -1, np.int32), 0
-    for text in range(len(edges) - 1):
+    places, size = np.full(16 * longest, -1, np.int32), 0
+    for text in range(texts):
         mask = 1
-        while mask < 2 * (edges[text + 1] - edges[text]):
+        while mask < 8 * (edges[text + 1] - edges[text]):
             mask *= 2
         mask -= 1
         for order in range(len(rows)):
@@ -86,12 +166,16 @@ def _tally(rows: Ints, edges: Ints) -> tuple[Floats, Ints, Ints]:
             for row in rows[order, edges[text] : edges[text + 1]]:
                 if row < 0:
                     continue
-                slot = (row * 0x9E3779B1 >> 20) & mask
-                while places[slot] >= first and columns[places[slot]] != row:
-                    slot = (slot + 1) & mask
-                if places[slot] < first:
-                    places[slot], columns[size], data[size] = size, row, 0
-                    size += 1
-                data[places[slot]] += 1
+                slot = np.uint32((row * 0x9E3779B1 >> 20) & mask)
+                while (places[slot] >= first) & (get(columns, max(places[slot], 0)) != row):
+                    slot = np.uint32((slot + 1) & mask)
+                is_new = places[slot] < first
+                place = np.uint32(choose(is_new, size, places[slot]))
+                columns[np.uint32(size)], data[np.uint32(size)], places[slot] = row, 0, place
+                data[place] += 1
+                size += is_new
+        for row in rows[: top if finals else 0, edges[text + 1] - 1]:
+            columns[size], data[size] = row + finals, 1
+            size += row >= 0
         firsts[text + 1] = size
     return data[:size], columns[:size], firsts

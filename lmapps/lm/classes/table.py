@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from lmapps.lm.classes.index import NgramIndex, by_position
+from lmapps.lm.classes.index import Counts, NgramIndex, Tally, by_position
 from lmapps.lm.combine.interpolation import Part
 from lmapps.lm.scorer import LOG_PROB_FLOOR
 from lmapps.lm.store.trie import Trie
@@ -84,14 +84,14 @@ class ClassTable:
     def classes(self) -> int:
         return len(self.bases)
 
-    def log_likelihoods(self, ids: Ints, counts: csr_array) -> tuple[Floats, Floats]:
+    def log_likelihoods(self, ids: Ints, counts: Counts) -> tuple[Floats, Floats]:
         """Return log P(text | class) by text and class, and each text's number of tokens.
 
         `counts` are the index's for the stream `ids`.
         """
         if not self.background:
             return self._product(counts)
-        totals = np.zeros((counts.shape[0], self.classes))
+        totals = np.zeros((len(counts.indptr) - 1, self.classes))
         texts = by_position(np.arange(len(totals)), ids)
         for places, log_probs in self._token_log_probs(ids, self.background):
             numbers, firsts = np.unique(texts[places], return_index=True)
@@ -122,15 +122,14 @@ class ClassTable:
             is_found = columns[places] >= 0
             values = np.broadcast_to(signs, is_found.shape)[is_found]
             parts = values, columns[places][is_found], offsets(is_found.sum(axis=1)).astype("i4")
-            log_probs, _ = self._product(csr_array(parts, (len(is_found), self.steps.shape[0])))
+            log_probs, _ = self._product(Tally(*parts))
             log_probs[ids[places] == START] = 0
             yield places, background.mixed(log_probs, own[places])
 
-    def _product(self, counts: csr_array) -> tuple[Floats, Floats]:
+    def _product(self, counts: Counts) -> tuple[Floats, Floats]:
         texts = counts.data, counts.indices, counts.indptr
         steps = self.steps.data, self.steps.indices, self.steps.indptr
-        scores, tokens = _sum_steps(*texts, *steps, self.shared, self.classes)
-        return scores + np.outer(tokens, self.bases), tokens
+        return _sum_steps(*texts, *steps, self.shared, self.bases)
 
 
 @kernel
@@ -142,10 +141,10 @@ def _sum_steps(
     owners: Ints,
     first_step: Ints,
     shared: Floats,
-    classes: int,
+    bases: Floats,
 ) -> tuple[Floats, Floats]:
     """SciPy would build the product as a sparse matrix, in two passes; it is dense."""
-    scores, tokens = np.zeros((len(firsts) - 1, classes)), np.zeros(len(firsts) - 1)
+    scores, tokens = np.zeros((len(firsts) - 1, len(bases))), np.zeros(len(firsts) - 1)
     for text in range(len(tokens)):
         totals, common = scores[text], 0.0
         for at in range(firsts[text], firsts[text + 1]):
@@ -153,12 +152,17 @@ def _sum_steps(
             soon = get(first_step, get(rows, min(at + 8, len(rows) - 1)))
             prefetch(steps, soon)
             prefetch(owners, soon)
-            row, count = rows[at], counts[at]
+            row, count = rows[at], np.float32(counts[at])
             if START < row < len(shared):
                 tokens[text] += count
                 common += count * shared[row]
-            for entry in range(first_step[row], first_step[row + 1]):
-                totals[np.uint32(get(owners, entry))] += count * get(steps, entry)
-        for label in range(classes):
-            totals[label] += common
+            start, end = first_step[row], first_step[row + 1]
+            if end - start == len(totals):  # every class has it, so they are in order
+                for label in range(len(totals)):
+                    totals[label] += count * get(steps, start + label)
+            else:
+                for entry in range(start, end):
+                    totals[np.uint32(get(owners, entry))] += count * get(steps, entry)
+        for label in range(len(bases)):
+            totals[label] = totals[label] + common + tokens[text] * bases[label]
     return scores, tokens

@@ -44,8 +44,8 @@ class View:
         return self.reading.encode(texts, self.vocabulary)
 
     def terms(self, ids: Ints) -> Floats:
-        counts = self.models.index.counts(ids)
-        margins = self.linear.margins(self.linear.vectors(counts)) if self.linear else None
+        counts = self.models.index.tally(ids)
+        margins = self.linear.margins(counts) if self.linear else None
         return terms_of(*self.models.log_likelihoods(ids, counts), margins)
 
     def cross_entropies(self, texts: Sequence[str]) -> Floats:
@@ -53,7 +53,7 @@ class View:
         entropies = np.empty((len(texts), self.models.classes))
         for part in batches(texts, self.models.classes):
             ids = self.encode(texts[part])
-            scores, tokens = self.models.log_likelihoods(ids, self.models.index.counts(ids))
+            scores, tokens = self.models.log_likelihoods(ids, self.models.index.tally(ids))
             entropies[part] = -scores / np.log(2) / np.maximum(tokens, 1)[:, None]
         return entropies
 

@@ -109,7 +109,7 @@ def fit_combined(
         counted = Learner(recipe, classes).add(texts, labels, weights).counted()
         counts, class_counts = counted.counts, counted.class_counts(weights * ~is_held)
         linear = Linear.blank(counts, class_counts)
-        margins = linear.fit(linear.vectors(counts), labels, costs, is_held)
+        margins = linear.fit(counts, labels, costs, is_held)
         held = counted.ids[by_position(is_held, counted.ids)], counts[np.flatnonzero(is_held)]
         terms = terms_of(*counted.view(class_counts).models.log_likelihoods(*held), margins)
         del class_counts  # to make room for the final ones

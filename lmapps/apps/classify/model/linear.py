@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from lmapps.lm.classes.index import Counts, text_frequencies
 from lmapps.support.arrays import Array, Flags, Floats, Ints, checked, checked_numbers
-from lmapps.support.instructions import prefetch
+from lmapps.support.instructions import LANES, add_from_lanes, add_to_lanes, get, on_stack, prefetch
 from lmapps.support.kernels import inline, kernel
 
 MOST_WEIGHTS = 60_000_000  # with many classes, only the commonest n-grams get weights
@@ -23,6 +24,11 @@ _SMALLEST_GROUP = 256
 _BIAS = 0.3
 _FLOOR = 0.03  # the squared scale of an n-gram that tells nothing by itself
 _PRIOR_COUNT = 4
+_DAMPED = 1 + np.log(np.arange(256).clip(1)).astype(np.float32).astype(float)  # by count
+
+
+_Source = tuple[Array, Ints, Ints, Ints, Floats]
+"""What vectors are made from. Each is made when needed, as all of them would fill the memory."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +46,14 @@ class Linear:
         scales = checked_numbers(arrays["scales"], -1)
         if not 0 <= features.min() <= features.max() < len(scales):
             raise ValueError("features")
-        return cls(features, scales, checked_numbers(arrays["weights"], len(scales), classes))
+        weights = checked_numbers(arrays["weights"], len(scales), classes)
+        return cls(features, scales, np.ascontiguousarray(weights, np.float32))
 
     @classmethod
     def blank(cls, counts: csr_array, class_counts: csr_array) -> "Linear":
         """Choose and scale the features. An n-gram that some classes favour counts for more."""
         classes = class_counts.shape[0]
-        frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+        frequencies = text_frequencies(counts.indices, counts.shape[1])
         kept = np.flatnonzero(frequencies >= (1 if counts.shape[0] <= FEW_TEXTS else 2))
         most = MOST_WEIGHTS if classes <= MANY_CLASSES else MOST_WEIGHTS_FOR_MANY
         kept = kept[np.argsort(-frequencies[kept], kind="stable")[: most // classes]]
@@ -58,11 +65,10 @@ class Linear:
 
     def vectors(self, counts: csr_array) -> csr_array:
         """Return each text's scaled log counts, of length 1, and the bias."""
-        parts = _vectors(counts.data, counts.indices, counts.indptr, self.features, self.scales)
-        return csr_array(parts, (counts.shape[0], len(self.scales)))
+        return csr_array(_vectors(self._source(counts)), (counts.shape[0], len(self.scales)))
 
-    def margins(self, vectors: csr_array) -> Floats:
-        return _margins(vectors.data, vectors.indices, vectors.indptr, self.weights)
+    def margins(self, counts: Counts) -> Floats:
+        return _margins(self._source(counts), self.weights)
 
     def leads(self, counts: csr_array, first: int, second: int) -> Floats:
         """Split the gap between two margins, on one text, among the entries of its `counts`."""
@@ -72,10 +78,10 @@ class Linear:
         leads[self.features[counts.indices] > 0] = vector.data[:-1] * gaps
         return leads
 
-    def fit(self, vectors: csr_array, labels: Ints, costs: Floats, is_held: Flags) -> Floats:
+    def fit(self, counts: csr_array, labels: Ints, costs: Floats, is_held: Flags) -> Floats:
         """Fit `weights` in place. Return the held texts' margins from before they were added."""
         features, classes = self.weights.shape
-        held = vectors[np.flatnonzero(is_held)]
+        held = counts[np.flatnonzero(is_held)]
         # Each class's problem stands alone, so many classes are solved a group at a time.
         size = max(_MOST_WORKING_NUMBERS // (len(labels) + features), _SMALLEST_GROUP)
         margins = []
@@ -83,21 +89,22 @@ class Linear:
             columns = self.weights[:, first : first + size]
             group = replace(self, weights=np.ascontiguousarray(columns))
             duals = np.zeros((len(labels), columns.shape[1]), np.float32)
-            group.descend(vectors, labels - first, costs * ~is_held, duals, PASSES)
+            group.descend(counts, labels - first, costs * ~is_held, duals, PASSES)
             margins.append(group.margins(held))
-            group.descend(vectors, labels - first, costs, duals, FURTHER_PASSES)
+            group.descend(counts, labels - first, costs, duals, FURTHER_PASSES)
             columns[:] = group.weights
         return np.hstack(margins)
 
     def descend(
-        self, vectors: csr_array, labels: Ints, costs: Floats, duals: Floats, passes: int
+        self, counts: csr_array, labels: Ints, costs: Floats, duals: Floats, passes: int
     ) -> None:
         """Improve `weights` and `duals` in place. A text that costs nothing is left out."""
         random, used = np.random.default_rng(0), np.flatnonzero(costs)
         order = np.concatenate([random.permutation(used) for _ in range(passes)])
-        _descend(
-            vectors.data, vectors.indices, vectors.indptr, labels, costs, order, self.weights, duals
-        )
+        _descend(self._source(counts), labels, costs, order, self.weights, duals)
+
+    def _source(self, counts: Counts) -> _Source:
+        return counts.data, counts.indices, counts.indptr, self.features, self.scales
 
 
 def _unevenness(class_counts: csr_array) -> Floats:
@@ -111,83 +118,111 @@ def _unevenness(class_counts: csr_array) -> Floats:
     return unevenness
 
 
+@inline
+def _vector(source: _Source, text: int, values: Floats, columns: Ints, weights: Floats) -> int:
+    """Write one text's vector, and return its size. Its `weights` start loading meanwhile."""
+    counts, rows, firsts, features, scales = source
+    classes, size, squares = weights.shape[1], np.uint32(0), 1e-12
+    for at in range(firsts[text], firsts[text + 1]):
+        prefetch(features, get(rows, min(at + 32, len(rows) - 1)))
+        prefetch(scales, get(features, get(rows, min(at + 12, len(rows) - 1))))
+        feature, count = get(features, get(rows, at)), get(counts, at)
+        prefetch(weights, feature * classes)
+        prefetch(weights, feature * classes + min(classes, LANES) // 2)
+        prefetch(weights, feature * classes + min(classes, LANES) - 1)
+        damped = _DAMPED[np.uint32(count)] if count < len(_DAMPED) else 1 + np.log(count)
+        value = get(scales, feature) * damped
+        values[size], columns[size] = value, feature
+        squares += value * value
+        size += np.uint32(feature > 0)
+    scale = squares**-0.5
+    for at in range(size):
+        values[at] *= scale
+    values[size], columns[size] = _BIAS, 0
+    return int(size + 1)
+
+
 @kernel
-def _vectors(
-    counts: Floats, rows: Ints, firsts: Ints, features: Ints, scales: Floats
-) -> tuple[Floats, Ints, Ints]:
-    values = np.empty(len(rows) + len(firsts), np.float32)
-    columns = np.empty(len(values), np.int32)
-    new_firsts, size = np.zeros(len(firsts), np.int32), 0
+def _room_for_one(firsts: Ints) -> tuple[Floats, Ints]:
+    longest = 0
     for text in range(len(firsts) - 1):
-        squares = 1e-12
-        for at in range(firsts[text], firsts[text + 1]):
-            prefetch(features, rows[min(at + 16, len(rows) - 1)])
-            feature = features[rows[at]]
-            value = scales[feature] * (1 + np.log(counts[at]) if counts[at] > 1 else 1)
-            values[size], columns[size] = value, feature
-            squares += value * value
-            size += feature > 0
-        scale = squares**-0.5
-        for at in range(new_firsts[text], size):
-            values[at] *= scale
-        values[size], columns[size] = _BIAS, 0
-        size += 1
-        new_firsts[text + 1] = size
-    return values[:size], columns[:size], new_firsts
+        longest = max(longest, firsts[text + 1] - firsts[text])
+    return np.empty(longest + 1, np.float32), np.empty(longest + 1, np.int32)
+
+
+@kernel
+def _vectors(source: _Source) -> tuple[Floats, Ints, Ints]:
+    firsts, most = np.zeros(len(source[2]), np.int32), len(source[1]) + len(source[2])
+    values, columns = np.empty(most, np.float32), np.empty(most, np.int32)
+    no_weights, size = np.empty((0, 0), np.float32), 0
+    for text in range(len(firsts) - 1):
+        size += _vector(source, text, values[size:], columns[size:], no_weights)
+        firsts[text + 1] = size
+    return values[:size], columns[:size], firsts
 
 
 @inline
-def _multiply(
-    values: Floats, columns: Ints, start: int, end: int, weights: Floats, margins: Floats
-) -> float:
+def _multiply(values: Floats, columns: Ints, size: int, weights: Floats, margins: Floats) -> float:
     """Set one text's margins, and return its squared length."""
-    classes, squares = len(margins), 0.0
-    for label in range(classes):
-        margins[label] = 0
-    for at in range(start, end):
-        ahead = columns[min(at + 12, end - 1)] * classes
-        for label in range(0, min(classes, 128) + 15, 16):
-            prefetch(weights, ahead + label)
-        value, feature = values[at], np.uint32(columns[at])
-        squares += value * value
-        for label in range(classes):
-            margins[label] += value * weights[feature, label]
+    classes, sums, squares = len(margins), on_stack(LANES, np.float32), 0.0
+    for first in range(0, classes, LANES):
+        sums[:], squares = 0, 0.0
+        for at in range(size):
+            start = columns[at] * classes + first
+            if first + LANES < classes:
+                prefetch(weights, start + LANES + LANES // 2)
+                prefetch(weights, start + min(2 * LANES, classes - first) - 1)
+            add_to_lanes(weights, start, classes - first, sums, values[at])
+            squares += values[at] * values[at]
+        for lane in range(min(LANES, classes - first)):
+            margins[first + lane] = sums[lane]
     return squares
 
 
+@inline
+def _update(values: Floats, columns: Ints, size: int, weights: Floats, changes: Floats) -> None:
+    """Add one text's vector to each class's weights, `changes` times."""
+    classes, steps = len(changes), on_stack(LANES, np.float32)
+    for first in range(0, classes, LANES):
+        steps[:], is_changed = 0, False
+        for lane in range(min(LANES, classes - first)):
+            steps[lane] = changes[first + lane]
+            is_changed |= steps[lane] != 0
+        for at in range(size if is_changed else 0):
+            add_from_lanes(
+                weights, columns[at] * classes + first, classes - first, steps, values[at]
+            )
+
+
 @kernel
-def _margins(values: Floats, columns: Ints, firsts: Ints, weights: Floats) -> Floats:
-    margins = np.empty((len(firsts) - 1, weights.shape[1]), np.float32)
+def _margins(source: _Source, weights: Floats) -> Floats:
+    values, columns = _room_for_one(source[2])
+    margins = np.empty((len(source[2]) - 1, weights.shape[1]), np.float32)
     for text in range(len(margins)):
-        _multiply(values, columns, firsts[text], firsts[text + 1], weights, margins[text])
+        size = _vector(source, text, values, columns, weights)
+        _multiply(values, columns, size, weights, margins[text])
     return margins
 
 
 @kernel
 def _descend(
-    values: Floats,
-    columns: Ints,
-    firsts: Ints,
-    labels: Ints,
-    costs: Floats,
-    order: Ints,
-    weights: Floats,
-    duals: Floats,
+    source: _Source, labels: Ints, costs: Floats, order: Ints, weights: Floats, duals: Floats
 ) -> None:
-    classes = weights.shape[1]
+    counts, rows, firsts = source[:3]
+    classes, (values, columns) = weights.shape[1], _room_for_one(firsts)
     margins, changes = np.empty(classes, np.float32), np.empty(classes, np.float32)
-    changed = np.empty(classes, np.uint32)
-    for text in order:
-        start, end = firsts[text], firsts[text + 1]
-        squares = _multiply(values, columns, start, end, weights, margins)
-        ridge, count = 0.5 / costs[text], 0
+    for place, text in enumerate(order):
+        soon, later = order[min(place + 1, len(order) - 1)], order[min(place + 2, len(order) - 1)]
+        prefetch(firsts, later)
+        prefetch(duals, soon * classes)
+        for at in range(firsts[soon], min(firsts[soon + 1], firsts[soon] + 256), 16):
+            prefetch(rows, at)
+            prefetch(counts, at)
+        size = _vector(source, text, values, columns, weights)
+        squares, ridge = _multiply(values, columns, size, weights, margins), 0.5 / costs[text]
         for label in range(classes):
             sign, dual = 1.0 if label == labels[text] else -1.0, duals[text, label]
             slope = sign * margins[label] - 1 + ridge * dual
             duals[text, label] = max(dual - slope / (squares + ridge), 0.0)
-            changes[count], changed[count] = sign * (duals[text, label] - dual), label
-            count += changes[count] != 0
-        for at in range(start, end):
-            value, feature = values[at], np.uint32(columns[at])
-            for place in range(count):
-                weights[feature, changed[place]] += value * changes[place]
+            changes[label] = sign * (duals[text, label] - dual)
+        _update(values, columns, size, weights, changes)

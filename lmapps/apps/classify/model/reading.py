@@ -66,6 +66,8 @@ class Reading:
 def batches(texts: Sequence[str], classes: int = 0) -> list[slice]:
     """Cut texts into runs whose work stays in the cache, counting their scores too."""
     overhead = max(200, classes)
+    if len(texts) * overhead <= _BATCH_LENGTH - sum(map(len, texts)):
+        return [slice(0, len(texts))] if texts else []
     ends = offsets([len(text) + overhead for text in texts])[:-1] // _BATCH_LENGTH
     firsts = np.unique(ends, return_index=True)[1].tolist()
     return [slice(*pair) for pair in pairwise([*firsts, len(texts)])]

@@ -28,6 +28,7 @@ USUAL_NAMES = {
 class Example(NamedTuple):
     text: str
     label: Any
+    """A tuple, if the text has none or several."""
     fields: list[tuple[str, Any]]
     """Everything in its record, by name."""
     line: int | None = None
@@ -44,12 +45,21 @@ class Places(NamedTuple):
             raise file.error(line, "the text is missing, or is not a string")
         if self.label is None:
             return Example(text, None, fields, line)
-        label = fields[self.label][1]
-        label = tidy(label) if isinstance(label, str) else label
-        is_nan = isinstance(label, float) and not math.isfinite(label)
-        if label == "" or is_nan or not isinstance(label, str | int | float):
-            raise file.error(line, "the label is missing, or is not a string or a number")
-        return Example(text, label, fields, line)
+        given = fields[self.label][1]
+        if not isinstance(given, list):
+            return Example(text, _checked(file, line, given), fields, line)
+        labels = tuple(dict.fromkeys(_checked(file, line, each) for each in given))
+        if len(labels) < len(given) and set(labels) <= {0, 1}:
+            raise file.error(line, "this list looks like flags; list the labels' names instead")
+        return Example(text, labels[0] if len(labels) == 1 else labels, fields, line)
+
+
+def _checked(file: TextFile, line: int, label: Any) -> Any:
+    label = tidy(label) if isinstance(label, str) else label
+    is_nan = isinstance(label, float) and not math.isfinite(label)
+    if label == "" or is_nan or not isinstance(label, str | int | float):
+        raise file.error(line, "the label is missing, or is not a string or a number")
+    return label
 
 
 class Columns(NamedTuple):

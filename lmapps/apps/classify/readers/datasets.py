@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lmapps.apps.classify.readers.columns import Columns, Example, Places, tidy
+from lmapps.apps.classify.readers.columns import USUAL_NAMES, Columns, Example, Places, plain, tidy
 from lmapps.apps.classify.readers.tables import looks_like_table, table_examples
 from lmapps.support.errors import InputError
 from lmapps.text.files import BYTE_ORDER_MARK, TextFile
@@ -13,6 +13,7 @@ from lmapps.text.sources import files_below
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*)\s*")
 _SPLIT_NAMES = {"train", "training", "dev", "val", "valid", "validation", "test", "testing"}
+_LIST_NAMES = ("labels", "tags", "categories", "classes", "topics", "intents")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -69,10 +70,8 @@ def _from_fasttext(file: TextFile, needs_label: bool) -> Iterator[Example]:
         fields = [("text", text), ("label", " ".join(labels))]
         if not needs_label:
             yield Example(text, None, fields, number)
-        elif len(labels) > 1:
-            raise file.error(number, f"this text has {len(labels)} labels; give each text one")
         elif line.strip():
-            yield Places(0, 1).example(file, number, fields)
+            yield Places(0, 1).example(file, number, [("text", text), ("label", labels or "")])
 
 
 def _from_json(
@@ -85,7 +84,7 @@ def _from_json(
             raise file.error(line, "expected a JSON object")
         if places is None or list(record) != names:
             names = list(record)
-            if (places := columns.find(names)) is None:
+            if (places := columns.find(names) or _with_list(columns, names)) is None:
                 raise file.error(line, str(columns.complaint(names)))
             used = {role: names[at] for role, at in places._asdict().items() if at is not None}
             for role, name in used.items():
@@ -93,3 +92,12 @@ def _from_json(
                     raise file.error(line, f"the {role} is missing")
             passed_over |= set(names) - set(used.values())
         yield places.example(file, line, list(record.items()))
+
+
+def _with_list(columns: Columns, names: list[str]) -> Places | None:
+    """Find the labels under a plural name, where the record has no usual one."""
+    plurals = [name for name in names if plain(name) in _LIST_NAMES]
+    if columns.label or any(plain(name) in USUAL_NAMES["label"] for name in names):
+        return None
+    name = next((each for each in plurals if plain(each) == "labels" or len(plurals) == 1), None)
+    return columns._replace(label=name).find(names)

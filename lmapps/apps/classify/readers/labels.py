@@ -24,7 +24,7 @@ def label_name(label: Any) -> str:
 
 def checked_labels(file: TextFile, examples: Sequence[Example]) -> list[Any]:
     """Return the labels, all of one type. Refuse any that look like slips."""
-    labels = [each.label for each in examples]
+    labels = _single_labels(file, examples)
     if len(set(map(type, labels))) > 1:
         labels = list(map(_whole, labels))
     if len(kinds := set(map(type, labels))) > 1:
@@ -57,13 +57,21 @@ def names_among(file: TextFile, examples: Sequence[Example], classes: Sequence[A
     """Name each label as a classifier does, so that 1 in JSON is its class "1" or 1.0."""
     known = set(map(label_name, classes))
     spellings = {_likeness(name): name for name in map(label_name, classes)}
-    labels, renamed = [each.label for each in examples], {}
+    labels, renamed = _single_labels(file, examples), {}
     for name, example in _first_examples(labels, examples).items():
         key = _likeness(name)
         renamed[name] = name if name in known else spellings.setdefault(key, name)
         if renamed[name] != name and isinstance(key, str):
             raise _spelled_twice(file, example, renamed[name], name)
     return [renamed[label_name(label)] for label in labels]
+
+
+def _single_labels(file: TextFile, examples: Sequence[Example]) -> list[Any]:
+    for each in examples:
+        if isinstance(each.label, tuple):
+            problem = f"this text has {len(each.label)} labels, but the classifier takes one a text"
+            raise _error(file, each, problem)
+    return [each.label for each in examples]
 
 
 def _first_examples(labels: Sequence[Any], examples: Sequence[Example]) -> dict[str, Example]:

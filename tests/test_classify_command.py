@@ -1,11 +1,12 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from lmapps import InputError
+from lmapps import InputError, LanguageModelClassifier
 from lmapps.apps.classify.readers.columns import Columns
 from lmapps.apps.classify.readers.datasets import examples
 from lmapps.text.files import TextFile
@@ -117,3 +118,52 @@ def test_one_class_spelled_in_two_ways_is_queried(cli):
 def test_one_kind_of_file_is_not_taken_for_another(cli, trained):
     assert "this is a classifier" in cli("info", "c").err
     assert "not a file saved by lmapps" in cli("classify", "predict", "d.csv").err
+
+
+def test_a_threshold_abstains(cli, trained):
+    new = "c1x1 c1x2 c1x3 c1x4\nc0x1 c0x2 c0x3 c0x4\nunseen\n"
+    assert cli("classify", "predict", "c", "--threshold=.8", stdin=new).out == "c1\nc0\n\n"
+    last = cli("classify", "predict", "c", "--threshold=.8", "--format=json", stdin="unseen").out
+    assert json.loads(last)["label"] is None
+    Path("t.txt").write_text("".join(f"__label__c1 {line}\n" for line in new.splitlines()))
+    shown = cli("classify", "evaluate", "c", "t.txt", "--threshold=.8").out
+    assert shown.startswith("coverage 66.7%, accuracy 50.0%")
+    assert cli("classify", "evaluate", "c", "t.txt", "--threshold=1").out == "coverage 0.0%\n"
+    assert cli("classify", "predict", "c", "--threshold=nan", stdin=new).status == 2
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [
+        (["balanced"], "balanced"),
+        (["1=2.5, 0=1e-2"], {1: 2.5, 0: 0.01}),
+        (["1=2", "0=.5"], {1: 2, 0: 0.5}),
+        (["1=-2"], None),
+        (["2=2"], None),
+        (["1=2", "balanced"], None),
+    ],
+)
+def test_class_weights(weights, expected, cli):
+    data = '{"text": "a", "label": 0}\n{"text": "b", "label": 1}\n'
+    options = (f"--class-weight={each}" for each in weights)
+    result = cli("classify", "train", "-", "-o", "c", *options, stdin=data)
+    if expected:
+        assert LanguageModelClassifier.load("c").class_weight == expected
+    else:
+        assert (result.status, "--class-weight" in result.err) == (2, True)
+
+
+def test_mislabelled_rows_are_named_by_file_and_line(cli):
+    rows = [
+        (f"w{row} {label}x{row % 4} {label}x{row % 5}", label) for row, label in enumerate(LABELS)
+    ]
+    rows[30] = rows[30][0], "c1"
+    Path("d.csv").write_text("text,label\n\n" + "".join(f"{x},{y}\n" for x, y in rows))
+    result = cli("classify", "mislabelled", "d.csv")
+    assert re.fullmatch(r"d.csv:33: c1 -> c0 \([\d.]+\)\tw30 c0x2 c0x0\n", result.out)
+    assert "1 of 300 rows" in result.err
+    for number, (text, label) in enumerate(rows):
+        Path("d", label).mkdir(parents=True, exist_ok=True)
+        Path("d", label, f"{number}.txt").write_text(text)
+    record = json.loads(cli("classify", "mislabelled", "d", "--format=json").out)
+    assert (record["path"], record["line"], record["likely"]) == ("d/c1/30.txt", None, "c0")

@@ -18,3 +18,16 @@ def topics(seed, count=300, classes=3):
 
 TEXTS, LABELS = topics(0)
 NEW, NEW_LABELS = topics(1)
+
+
+def tagged(seed, count=200):
+    """Return texts that each have any of three labels, and their indicator matrix."""
+    rng = random.Random(seed)
+    flags = [[int(rng.random() < share) for share in (0.5, 0.3, 0.2)] for _ in range(count)]
+
+    def text(row):
+        words = [f"w{rng.randrange(30)}" for _ in range(4)]
+        words += [f"c{at}x{rng.randrange(3)}" for at, flag in enumerate(row) if flag]
+        return " ".join(rng.sample(words, len(words)))
+
+    return list(map(text, flags)), flags

@@ -45,7 +45,8 @@ def flips_found(texts: list[str], labels: list[str]) -> list[str]:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 def main(folder: Path) -> None:
-    heading("Set", "Rare classes' recall", "Mean recall", "Precision", "Recall", "Listed as it is")
+    flips = "Precision on changed labels", "Recall of them", "Rows listed with none changed"
+    heading("Set", "Rare classes' recall", "Mean recall", *flips)
     for name in SETS:
         train, test = map(read, parts(folder, name))
         row(name, *recalls(train, test), *flips_found(*train))

@@ -65,6 +65,7 @@ TARGETS = {
     "hotwords": ("f.txt", "ab\n# c\nb-a a'\n", "decode u.npy --model m.lm --labels labels.txt --hotwords {}"),
     "csv": ("f.csv", 'Title\n\ntext;label\n"a ""b""\nc";x\nb;y\n', "classify evaluate m.classifier {}"),
     "records": ("f.jsonl", '{"text": "a", "label": "x"}\n{"text": "b", "label": 1}\n', "classify predict m.classifier {} --format csv"),
+    "tagged": ("f.jsonl", '{"text": "a", "tags": ["x", 1]}\n{"text": "b", "tags": []}\n', "classify train {} -o out --smoothing laplace"),
     "documents": ("f.jsonl", '{"text": "A \\"b\\\\", "perplexity": [1, {"a": "}"}]}\r\n\n{"text": "“Cat” 12", "n": NaN}', "filter {} --model m.lm --keep 0.5"),
     "pairs": ("f.jsonl", '{"source": "tbe cat", "target": "the cat"}\n', "fit-channel {} -o out"),
     "config": ("f.toml", CONFIG, None),

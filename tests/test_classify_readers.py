@@ -68,6 +68,8 @@ def test_only_rows_are_read(contents):
         ("__label__x a\n__label__x __label__y b\n", "data:2: this text has 2 labels"),
         ("text,label\n,-\na,1\nb,0\n", "data:2: '' is the only text of the class '-'"),
         ("text,label\na,1\nb,2\nTotal,3\n", "data:4: 'Total' is the only text"),
+        ("__label__x,__label__y a\n", "data:1: a __label__ is joined"),
+        ("__label__x a.__label__y\n", "data:1: a __label__ is joined"),
         ("__label__x a\nb\n", "data:2: the label is missing"),
         (
             '{"text": "a", "label": "x", "topic": "t"}\n{"text": "b", "topic": "t"}',

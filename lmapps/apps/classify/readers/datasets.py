@@ -70,6 +70,8 @@ def _from_fasttext(file: TextFile, needs_label: bool) -> Iterator[Example]:
         fields = [("text", text), ("label", " ".join(labels))]
         if not needs_label:
             yield Example(text, None, fields, number)
+        elif "__label__" in " ".join([text, *labels]):
+            raise file.error(number, "a __label__ is joined to a word; put a space before it")
         elif line.strip():
             yield Places(0, 1).example(file, number, [("text", text), ("label", labels or "")])
 

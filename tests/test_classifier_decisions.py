@@ -80,7 +80,9 @@ def test_predict_abstains_below_the_threshold():
 
 def test_batches_equal_one_fit_and_cost_one(monkeypatch):
     fits, fit = [], trainer.fit_combined
-    monkeypatch.setattr(trainer, "fit_combined", lambda *given: fits.append(1) or fit(*given))
+    monkeypatch.setattr(
+        trainer, "fit_combined", lambda *given, **named: fits.append(1) or fit(*given, **named)
+    )
     model = LanguageModelClassifier(class_weight="balanced")
     for start in range(0, 300, 2):
         model.partial_fit(TEXTS[start : start + 2], LABELS[start : start + 2], CLASSES)

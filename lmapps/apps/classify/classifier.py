@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -18,13 +19,14 @@ from lmapps.apps.classify.model.labelwise import PRESENT, Labelwise
 from lmapps.apps.classify.model.reading import Reading
 from lmapps.apps.classify.scoring import cross_entropies, log_probabilities
 from lmapps.apps.classify.targets import Targets, distinct, is_matrix
-from lmapps.apps.classify.trainer import Method, Model, Trainer
+from lmapps.apps.classify.trainer import ONLY_FOR_ONE_LABEL, Method, Model, Trainer
 from lmapps.apps.classify.validation import (
     as_labels,
     as_texts,
     as_threshold,
     as_weights,
     label_array,
+    without_unlabelled,
 )
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.classes.table import MOST_SCORES
@@ -78,6 +80,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     threshold : `predict` abstains where the best class is less probable than this. With several
         labels a text, it gives those that are at least this probable, by default 0.5.
     abstain_label : what `predict` returns where it abstains.
+    unlabelled : whether a label of -1 marks a text that has none, to be learnt from by EM.
     """
 
     def __init__(
@@ -100,6 +103,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         class_weight: Any = None,
         threshold: float | None = None,
         abstain_label: Any = None,
+        unlabelled: bool = False,
     ) -> None:
         self.order = order
         self.smoothing = smoothing
@@ -118,6 +122,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         self.class_weight = class_weight
         self.threshold = threshold
         self.abstain_label = abstain_label
+        self.unlabelled = unlabelled
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -133,9 +138,9 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         """Learn from texts of shape (n,) or (n, 1), and a label or an indicator row for each."""
-        method, texts = self._method(), as_texts(X)
-        targets, weights = Targets.of(y, len(texts)), as_weights(sample_weight, len(texts))
-        trainer = Trainer(method, targets).add(texts, targets, weights)
+        method, (texts, y, weights, others) = self._method(), self._parted(X, y, sample_weight)
+        targets = Targets.of(y, len(texts))
+        trainer = Trainer(method, targets).add(texts, targets, weights).add_unlabelled(others)
         trainer.model  # noqa: B018 (fit now, so that any error comes from `fit`)
         return self._adopt(trainer, targets.classes)
 
@@ -144,8 +149,8 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
         The result is that of `fit` on all the texts so far, and is worked out when next used.
         """
-        texts, known = as_texts(X), None if classes is None else label_array(list(classes))
-        weights = as_weights(sample_weight, len(texts))
+        known = None if classes is None else label_array(list(classes))
+        texts, y, weights, others = self._parted(X, y, sample_weight, hasattr(self, "classes_"))
         if not hasattr(self, "classes_"):
             if not is_matrix(y):
                 if known is None:
@@ -153,14 +158,18 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
                 known = distinct(known)
             targets = Targets.of(y, len(texts), known)
             trainer = Trainer(self._method(), targets).add(texts, targets, weights)
-            return self._adopt(trainer, targets.classes)
-        if not isinstance(self._learnt, Trainer):
-            raise InputError(
-                "this classifier has not kept its texts; fit it again, or use pickle to keep them"
-            )
+            return self._adopt(trainer.add_unlabelled(others), targets.classes)
+        trainer = self._trainer()
         if known is not None and set(known.tolist()) != set(self.classes_.tolist()):
             raise InputError("classes must be the same as when this classifier was first fitted")
-        self._learnt.add(texts, Targets.of(y, len(texts), self.classes_), weights)
+        if texts or not others:
+            trainer.add(texts, Targets.of(y, len(texts), self.classes_), weights)
+        return self.add_unlabelled(others)
+
+    def add_unlabelled(self, X: Any) -> Self:  # noqa: N803
+        """Add texts that have no labels. This needs no mark, so -1 may be a class."""
+        if texts := as_texts(X):
+            self._trainer().add_unlabelled(texts)
         return self
 
     def predict(self, X: Any) -> Array:  # noqa: N803
@@ -206,6 +215,8 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         A text scores unduly well under a model that has counted it, which would mislead the next
         step of a pipeline. So this differs from `fit(X, y).transform(X)`, as `TargetEncoder` does.
         """
+        if self.unlabelled:
+            raise InputError("fit_transform needs a label for each text; set unlabelled=False")
         texts, y = as_texts(X), list(y) if isinstance(y, Iterator) else y
         targets, weights = Targets.of(y, len(texts)), as_weights(sample_weight, len(texts))
         whole, words = self.fit(texts, y, weights).model_, Method(self._recipes()[:1])
@@ -219,7 +230,8 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
         scikit-learn's own would round or refuse some kinds of label.
         """
-        predicted = self.predict(X)
+        texts, y, weights, _ = self._parted(X, y, sample_weight)
+        predicted = self.predict(texts)
         if is_matrix(y) != self.multilabel_:
             kind = "an indicator matrix" if self.multilabel_ else "one label a text"
             raise InputError(f"y must be {kind}, as it was in fit")
@@ -230,7 +242,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
             if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
                 raise InputError(f"the label {labels[0]!r} is not of the same type as the classes")
             is_right = np.array(list(map(operator.eq, labels, predicted.tolist())))
-        return float(np.average(is_right, weights=as_weights(sample_weight, len(predicted))))
+        return float(np.average(is_right, weights=weights))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
@@ -257,7 +269,12 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
         `threshold`. This classifier lends its settings, but need not be fitted and is not changed.
         """
         method, texts = replace(self._method(), class_weight=None), as_texts(X)
-        return suspects(method, texts, Targets.of(y, len(texts)), as_threshold(threshold) or 0)
+        rows = np.arange(len(texts))
+        if self.unlabelled:
+            has_label, y = without_unlabelled(y, len(texts))
+            rows, texts = rows[has_label], list(compress(texts, has_label))
+        found = suspects(method, texts, Targets.of(y, len(texts)), as_threshold(threshold) or 0)
+        return [each._replace(row=int(rows[each.row])) for each in found]
 
     def save(self, path: PathLike) -> None:
         parameters = self.get_params() | {"background": None}  # the fitted models hold it
@@ -272,6 +289,29 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     def multilabel_(self) -> bool:
         """Whether it was fitted on an indicator matrix."""
         return isinstance(self.model_, Labelwise)
+
+    def _parted(
+        self, texts: Any, y: Any, weights: Any, may_lack_labels: bool = False
+    ) -> tuple[list[str], Any, Floats, list[str]]:
+        """Return the labelled texts, their labels and weights, and the other texts."""
+        texts = as_texts(texts)
+        if not (self.unlabelled and texts):
+            return texts, y, as_weights(weights, len(texts)) if texts else np.zeros(0), []
+        if is_matrix(y):
+            raise InputError(ONLY_FOR_ONE_LABEL)
+        (has_label, y), weights = without_unlabelled(y, len(texts)), as_weights(weights, len(texts))
+        if not (may_lack_labels or has_label.any()):
+            raise InputError("every text is marked as unlabelled; label some of each class")
+        others = list(compress(texts, ~has_label & (weights > 0)))
+        return list(compress(texts, has_label)), y, weights[has_label], others
+
+    def _trainer(self) -> Trainer:
+        check_is_fitted(self)
+        if not isinstance(self._learnt, Trainer):
+            raise InputError(
+                "this classifier has not kept its texts; fit it again, or use pickle to keep them"
+            )
+        return self._learnt
 
     def _adopt(self, learnt: Trainer | Model, classes: Array) -> Self:
         self._learnt, self.classes_ = learnt, classes

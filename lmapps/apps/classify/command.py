@@ -92,6 +92,7 @@ def _loaded(path: str, threshold: float | None) -> LanguageModelClassifier:
     multiple=True,
     help="Favour the rare classes, or multiply these classes' probabilities.",
 )
+@click.option("--unlabelled", metavar="FILE", type=TextFile, help="Also learn from these texts.")
 @console.format_option
 def train(
     data: TextFile,
@@ -99,6 +100,7 @@ def train(
     text_column: str | None,
     label_column: str | None,
     class_weight: tuple[str, ...],
+    unlabelled: TextFile | None,
     output_format: str,
     **options: Any,
 ) -> None:
@@ -110,8 +112,12 @@ def train(
     found = Labelled.read(data, text_column, label_column)
     texts, (classes, labels) = found.texts, _classes_and_labels(found)
     options["class_weight"] = _class_weight(class_weight, classes, found.is_multilabel)
+    others = (
+        examples(unlabelled, Columns(text_column, None, needs_label=False)) if unlabelled else ()
+    )
+    extra = [each.text for each in others]
     with data.blamed():
-        classifier = LanguageModelClassifier(**options).fit(texts, labels)
+        classifier = LanguageModelClassifier(**options).fit(texts, labels).add_unlabelled(extra)
     classifier.classes_ = label_array(classes)  # a matrix's columns have only numbers
     classifier.save(output)
     del classifier  # the trial needs as much memory again
@@ -122,6 +128,7 @@ def train(
     is_held, accuracy = held_out([text[::-1] for text in texts], numbers, len(classes)), None
     if is_held.any():
         trial = LanguageModelClassifier(**options).fit(texts[~is_held], labels[~is_held])
+        trial.add_unlabelled(extra)
         accuracy = float(trial.score(texts[is_held], labels[is_held]))
     if output_format == "json":
         sizes = {"texts": len(texts), "classes": len(classes), "heldout": int(is_held.sum())}

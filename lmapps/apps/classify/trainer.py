@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, compress
 from typing import Any, Self
 
@@ -11,12 +11,14 @@ import numpy as np
 from lmapps.apps.classify.model.ensemble import Ensemble
 from lmapps.apps.classify.model.fitting import Learner, Recipe, fit_combined
 from lmapps.apps.classify.model.labelwise import Labelwise
+from lmapps.apps.classify.model.unlabelled import fit_with_unlabelled
 from lmapps.apps.classify.targets import Targets
 from lmapps.apps.classify.weighting import class_weights, log_factors
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.errors import InputError
 
 Model = Ensemble | Labelwise
+ONLY_FOR_ONE_LABEL = "unlabelled texts are for the default form, with one label a text"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class Trainer:
             else _Keeper(method.recipes, targets.options, method.cost)
             for _ in self.class_weights
         ]
+        self.unlabelled: list[str] = []
+
+    def add_unlabelled(self, texts: Sequence[str]) -> Self:
+        if texts and (self.is_multilabel or isinstance(self.learners[0], Learner)):
+            raise InputError(ONLY_FOR_ONE_LABEL)
+        self.unlabelled += texts
+        vars(self).pop("model", None)
+        return self
 
     def add(self, texts: Sequence[str], targets: Targets, weights: Floats) -> Self:
         if targets.is_multilabel != self.is_multilabel:
@@ -60,7 +70,10 @@ class Trainer:
         for learner, weights, totals in zip(
             self.learners, self.class_weights, self.totals, strict=True
         ):
-            plain = learner.textbook if isinstance(learner, Learner) else learner.combined()
+            if isinstance(learner, Learner):
+                plain = learner.textbook
+            else:
+                plain = learner.combined(self.unlabelled)
             intercepts = plain.intercepts + log_factors(weights, totals)
             ensembles.append(replace(plain, intercepts=intercepts))
         return Labelwise(ensembles) if self.is_multilabel else ensembles[0]
@@ -76,7 +89,8 @@ class _Keeper:
     def add(self, texts: Sequence[str], labels: Ints, weights: Floats) -> None:
         self.batches.append((texts, labels, weights))
 
-    def combined(self) -> Ensemble:
+    def combined(self, unlabelled: Sequence[str]) -> Ensemble:
         texts, labels, weights = zip(*self.batches, strict=True)
         examples = list(chain(*texts)), np.concatenate(labels), np.concatenate(weights)
-        return fit_combined(self.recipes, *examples, self.classes, self.cost)
+        fit = partial(fit_combined, self.recipes, classes=self.classes, cost=self.cost)
+        return fit_with_unlabelled(fit, *examples, unlabelled) if unlabelled else fit(*examples)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
-from lmapps.support.arrays import Array, Floats
+from lmapps.support.arrays import Array, Flags, Floats
 from lmapps.support.errors import InputError
 
 SEVERAL_LABELS = "several labels a text need an indicator matrix, as MultiLabelBinarizer makes"
@@ -48,6 +48,16 @@ def as_labels(labels: Any, count: int) -> Array:
         raise InputError("the labels are continuous; this is a classifier")
     keeps_own_type = hasattr(labels, "dtype") and typed.dtype.kind in "UMO"
     return np.asarray(labels).reshape(-1) if keeps_own_type else typed
+
+
+def without_unlabelled(labels: Any, count: int) -> tuple[Flags, list[Any]]:
+    """Flag the rows that are not marked with -1, and return their labels."""
+    column = _column(labels, "labels")
+    if len(column) != count:
+        raise InputError(f"there are {count} texts and {len(column)} labels; give one for each")
+    # NumPy makes a string of a -1 among strings.
+    has_label = np.array([str(label) not in ("-1", "-1.0") for label in column], np.bool_)
+    return has_label, column[has_label].tolist()
 
 
 def label_array(labels: list[Any]) -> Array:

@@ -52,6 +52,7 @@ STEPS = {
     ),
     "locales": Step("build_locales", "data/versions.json", "english/locales/*"),
     "cloze": Step("build_cloze", "work/*.txt", "english/cloze.weights"),
+    "vectors": Step("build_vectors", "work/*.txt english/model.packed", "english/word.vectors"),
     "judge": Step(
         "build_judge",
         f"{_CORRECTOR} english/typing.* work/heldout.json labelled/*.jsonl data/examples.py"

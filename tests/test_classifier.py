@@ -130,7 +130,10 @@ def test_mle_gives_an_unseen_word_the_floor():
 
 def test_the_linear_model_solves_linear_svcs_problem():
     counts = csr_array(CountVectorizer().fit_transform(TEXTS).astype(np.float32))
-    linear, numbers = Linear.blank(counts, counts[:3]), np.unique(LABELS, return_inverse=True)[1]
+    linear, numbers = (
+        Linear.blank(counts, counts[:3], np.ones(counts.shape[1])),
+        np.unique(LABELS, return_inverse=True)[1],
+    )
     vectors = linear.vectors(counts)
     linear.descend(counts, numbers, np.ones(300), np.zeros((300, 3), np.float32), 60)
     peer = LinearSVC(fit_intercept=False, tol=1e-6).fit(vectors.toarray(), numbers)
@@ -182,8 +185,8 @@ def test_explanations_add_up_to_the_decision(has_background):
     assert {reason.ngram for reason in fitted.explain(text, 2)} == {"c2x1", "c2x3"}
     ensemble, pair = fitted.model_, np.array([2, 0])
     leads = (
-        sum(ngram_leads(view, weights, view.encode([text]), *pair).values())
-        for view, weights in zip(ensemble.views, ensemble.weights, strict=True)
+        sum(ngram_leads(ensemble, number, view.encode([text]), *pair).values())
+        for number, view in enumerate(ensemble.views)
     )
     biases = sum(
         0.3 * weights[-1] * view.linear.weights[0]

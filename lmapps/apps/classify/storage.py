@@ -10,6 +10,7 @@ import numpy as np
 from lmapps.apps.classify.model.ensemble import TERMS, Ensemble, View
 from lmapps.apps.classify.model.labelwise import Labelwise
 from lmapps.apps.classify.model.linear import Linear
+from lmapps.apps.classify.model.meanings import Meanings
 from lmapps.apps.classify.model.reading import Reading
 from lmapps.apps.classify.trainer import Model
 from lmapps.lm.classes.table import Background, ClassTable
@@ -97,6 +98,7 @@ def _archive(ensemble: Ensemble, classes: list[Any], parameters: dict[str, Any])
         settings.background = _Background(inner.kind, inner.settings, background.weight)
         parts.append(inner.arrays)
     arrays = {"weights": ensemble.weights, "intercepts": ensemble.intercepts}
+    arrays |= vars(ensemble.meanings) if ensemble.meanings else {}
     return Archive(KIND, _plain(settings), arrays | numbered_arrays(parts))
 
 
@@ -137,7 +139,9 @@ def _ensemble(archive: Archive) -> Ensemble:
     views = [_view(archive, settings, number) for number in range(len(settings.readings))]
     weights = checked_numbers(archive.arrays["weights"], len(views), TERMS)
     intercepts = checked_numbers(archive.arrays["intercepts"], len(settings.classes))
-    return Ensemble(views, weights, intercepts)
+    has_meanings = "directions" in archive.arrays
+    meanings = Meanings.from_arrays(archive.arrays, len(intercepts)) if has_meanings else None
+    return Ensemble(views, weights, intercepts, meanings)
 
 
 def _view(archive: Archive, settings: _Settings, number: int) -> View:

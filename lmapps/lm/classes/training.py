@@ -30,6 +30,8 @@ class ClassTraining:
     pools_unigrams: bool = False
     """Whether a class's unigrams back off to those of all the classes, not to a uniform choice."""
     open_vocabulary: bool = True
+    prior_counts: Floats | None = None
+    """For the vocabulary's first words, what is added to the counts beneath the unigrams."""
 
     def estimate(
         self,
@@ -96,6 +98,8 @@ class ClassTraining:
     def _lowest_order(self, counts: csr_array, is_predicted: Flags) -> Floats:
         """Return P(word) beneath the unigrams. For a word that is never predicted, it is 1."""
         amounts = np.full(len(is_predicted), _POOLED_PRIOR)
+        if self.prior_counts is not None:
+            amounts[: len(self.prior_counts)] += self.prior_counts
         if self.pools_unigrams:
             is_word = counts.indices < len(amounts)
             amounts += np.bincount(counts.indices[is_word], counts.data[is_word], len(amounts))

@@ -1,6 +1,6 @@
 """A fitted classifier, of either form. With n for a text's number of tokens in a view,
 
-    log P(text, class) = intercept(class) + the sum, over the views, of
+    log P(text, class) = intercept(class) + meanings(text, class) + the sum, over the views, of
                          (w0 + w1 / sqrt(n) + w2 / n) log P(text | class) + w3 margin(text, class)
 
 but for a constant. The textbook form is one view with w0 = 1, and log priors for intercepts.
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmapps.apps.classify.model.linear import Linear
+from lmapps.apps.classify.model.meanings import Meanings
 from lmapps.apps.classify.model.reading import Reading, batches
 from lmapps.lm.classes.table import ClassTable
 from lmapps.support.arrays import Floats, Ints
@@ -64,13 +65,18 @@ class Ensemble:
     weights: Floats
     """By view and term."""
     intercepts: Floats
+    meanings: Meanings | None = None
+    """Of the first view's words."""
 
     def joint_log_likelihood(self, texts: Sequence[str]) -> Floats:
         """Return the formula above, by text and class."""
 
         def weighted(job: tuple[slice, View, Floats, Ints]) -> tuple[slice, Floats]:
             part, view, weights, ids = job
-            return part, np.einsum("k,ktc->tc", weights, view.terms(ids))
+            scores = np.einsum("k,ktc->tc", weights, view.terms(ids))
+            if self.meanings and view is self.views[0]:
+                scores += self.meanings.scores(ids)
+            return part, scores
 
         # Tokenizing holds the GIL, so it stays in this thread while another does the rest.
         jobs = (

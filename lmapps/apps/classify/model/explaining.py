@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmapps.apps.classify.model.ensemble import LENGTH_POWERS, Ensemble, View
-from lmapps.support.arrays import Floats, Ints
+from lmapps.support.arrays import Ints
 from lmapps.text.vocabulary import END
 
 _MOST_REASONS = 200
@@ -27,9 +27,9 @@ def reasons(ensemble: Ensemble, text: str, top: int, first: int | None = None) -
     first = ranking[0] if first is None else first
     second = next(each for each in ranking if each != first)
     totals: dict[str, float] = defaultdict(float)
-    for view, weights in zip(ensemble.views, ensemble.weights, strict=True):
+    for number, view in enumerate(ensemble.views):
         ids = view.encode([text])
-        leads = ngram_leads(view, weights, ids, first, second)
+        leads = ngram_leads(ensemble, number, ids, first, second)
         is_letters = view.reading.tokenizer.name == "char"
         named = _by_word(view, leads, ids, text) if is_letters else _by_ngram(view, leads)
         for name, lead in named:
@@ -39,13 +39,17 @@ def reasons(ensemble: Ensemble, text: str, top: int, first: int | None = None) -
 
 
 def ngram_leads(
-    view: View, weights: Floats, ids: Ints, first: int, second: int
+    ensemble: Ensemble, number: int, ids: Ints, first: int, second: int
 ) -> dict[int, float]:
     """Return what each n-gram of one text adds to the first class's lead, by its column."""
+    view, weights = ensemble.views[number], ensemble.weights[number]
     counts, tokens = view.models.index.counts(ids), max(len(ids) - 1, 1)
     leads = view.models.leads(ids, counts, first, second) * (weights[:-1] @ tokens**-LENGTH_POWERS)
     if view.linear:
         leads += weights[-1] * view.linear.leads(counts, first, second)
+    if ensemble.meanings and number == 0:  # a word's id is its column
+        by_word = np.bincount(ids, ensemble.meanings.leads(ids, first, second))
+        leads += np.append(by_word, 0).take(counts.indices, mode="clip")
     return dict(zip(counts.indices.tolist(), leads.tolist(), strict=True))
 
 

@@ -18,12 +18,13 @@ from lmapps.support.kernels import inline, kernel
 MOST_WEIGHTS = 60_000_000  # with many classes, only the commonest n-grams get weights
 MANY_CLASSES, MOST_WEIGHTS_FOR_MANY = 1000, 24_000_000  # their scores need room as well
 PASSES, FURTHER_PASSES = 3, 3
-FEW_TEXTS = 300  # up to here, an n-gram of only one text gets weights too
+FEW_TEXTS = 600  # up to here, an n-gram of only one text gets weights too
 _MOST_WORKING_NUMBERS = 8_000_000  # the duals and weights of the classes being solved
 _SMALLEST_GROUP = 256
 _BIAS = 0.3
 _FLOOR = 0.03  # the squared scale of an n-gram that tells nothing by itself
 _PRIOR_COUNT = 4
+_IDF_FADES_AT = 20  # texts a class
 _DAMPED = 1 + np.log(np.arange(256).clip(1)).astype(np.float32).astype(float)  # by count
 
 
@@ -50,8 +51,11 @@ class Linear:
         return cls(features, scales, np.ascontiguousarray(weights, np.float32))
 
     @classmethod
-    def blank(cls, counts: csr_array, class_counts: csr_array) -> "Linear":
-        """Choose and scale the features. An n-gram that some classes favour counts for more."""
+    def blank(cls, counts: csr_array, class_counts: csr_array, emphases: Floats) -> "Linear":
+        """Choose and scale the features. An n-gram that some classes favour counts for more.
+
+        Few texts hardly show which those are, so then one that few texts have counts for more too.
+        """
         classes = class_counts.shape[0]
         frequencies = text_frequencies(counts.indices, counts.shape[1])
         kept = np.flatnonzero(frequencies >= (1 if counts.shape[0] <= FEW_TEXTS else 2))
@@ -59,7 +63,9 @@ class Linear:
         kept = kept[np.argsort(-frequencies[kept], kind="stable")[: most // classes]]
         features = np.zeros(counts.shape[1], np.int32)
         features[kept] = np.arange(1, len(kept) + 1)
-        scales = np.append(0, np.sqrt(_FLOOR + _unevenness(class_counts)[kept]))
+        idfs = 1 + np.log((1 + counts.shape[0]) / (1 + frequencies[kept]))
+        scales = emphases[kept] * idfs ** (1 / (1 + counts.shape[0] / classes / _IDF_FADES_AT))
+        scales = np.append(0, scales * np.sqrt(_FLOOR + _unevenness(class_counts)[kept]))
         weights = np.zeros((len(scales), classes), np.float32)
         return cls(features, scales.astype(np.float32), weights)
 

@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
@@ -129,3 +130,11 @@ def test_any_class_can_be_explained():
     assert model.explain("c0x1 c0x2 c0x3 c1x1", label="c1")[0].ngram == "c1x1"
     with pytest.raises(ValueError, match="'c9' is not among"):
         model.explain("a", label="c9")
+
+
+@pytest.mark.parametrize("abstention", [None, np.nan, pd.NA])
+def test_an_abstention_may_be_any_missing_value(abstention):
+    model = LanguageModelClassifier(1, "laplace", threshold=0.6, abstain_label=abstention)
+    sure, unsure = model.fit(["a a a", "b b b"], [0, 1]).predict(["a a a", "c"])
+    assert (type(sure), sure, unsure is abstention) == (int, 0, True)
+    assert model.score(["a a a", "c"], [0, 1]) == 0.5

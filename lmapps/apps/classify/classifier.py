@@ -1,26 +1,24 @@
 """The scikit-learn estimator."""
 
-import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
-from msgspec import Meta
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from lmapps.apps.classify import storage
 from lmapps.apps.classify.crossfitting import SUSPECT_FROM, Suspect, each_fold, suspects
 from lmapps.apps.classify.model.explaining import Reason, reasons
-from lmapps.apps.classify.model.fitting import Recipe
 from lmapps.apps.classify.model.labelwise import PRESENT, Labelwise
-from lmapps.apps.classify.model.reading import Reading
+from lmapps.apps.classify.parameters import Parameters
 from lmapps.apps.classify.scoring import cross_entropies, log_probabilities
 from lmapps.apps.classify.targets import Targets, distinct, is_matrix
 from lmapps.apps.classify.trainer import ONLY_FOR_ONE_LABEL, Method, Model, Trainer
 from lmapps.apps.classify.validation import (
+    as_classes,
     as_labels,
     as_texts,
     as_threshold,
@@ -28,34 +26,16 @@ from lmapps.apps.classify.validation import (
     label_array,
     without_unlabelled,
 )
-from lmapps.lm.base import LanguageModel
 from lmapps.lm.classes.table import MOST_SCORES
-from lmapps.lm.classes.training import ClassTraining
-from lmapps.lm.smoothing.base import Settings
-from lmapps.lm.store.lookup import MAX_ORDER
-from lmapps.lm.training import Training
 from lmapps.support.arrays import Array, Floats
 from lmapps.support.errors import InputError
-from lmapps.support.options import check_options
 from lmapps.support.output import PathLike
 from lmapps.support.threads import slices
-from lmapps.text.tokenizers import Tokenizer
 
-DEFAULT_TRAINING = ClassTraining("absolute", Settings(discount=0.9), pools_unigrams=True)
-CHARACTERS_READ = 400  # in a longer text, words tell enough
 LABEL_FROM = 0.5  # with several labels a text, the usual threshold
-SMOOTHER_OPTIONS = ("alpha", "discount", "lambdas", "buckets")
-_LITERAL_TOKENIZERS = ("whitespace", "char")
 
 
-@dataclass
-class _Numbers:
-    C: Annotated[float, Meta(gt=0, description="above 0")]
-    char_order: Annotated[int, Meta(ge=0, le=MAX_ORDER, description=f"from 0 to {MAX_ORDER}")]
-    background_weight: Annotated[float, Meta(ge=0, lt=1, description="from 0 to below 1")]
-
-
-class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  # type: ignore[misc]
     """Classifies raw strings with a language model for each class.
 
     >>> classifier = LanguageModelClassifier().fit(["good film", "bad film"], ["pos", "neg"])
@@ -83,47 +63,6 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     unlabelled : whether a label of -1 marks a text that has none, to be learnt from by EM.
     """
 
-    def __init__(
-        self,
-        order: int = 2,
-        smoothing: str | None = None,
-        *,
-        tokenizer: str | None = None,
-        normalize: str | None = None,
-        char_order: int = 5,
-        C: float = 1.0,  # noqa: N803
-        alpha: float | None = None,
-        discount: float | None = None,
-        lambdas: tuple[float, ...] | None = None,
-        buckets: bool | None = None,
-        sentence_markers: bool = True,
-        skip_unknown: bool = False,
-        background: LanguageModel | None = None,
-        background_weight: float = 0.5,
-        class_weight: Any = None,
-        threshold: float | None = None,
-        abstain_label: Any = None,
-        unlabelled: bool = False,
-    ) -> None:
-        self.order = order
-        self.smoothing = smoothing
-        self.tokenizer = tokenizer
-        self.normalize = normalize
-        self.char_order = char_order
-        self.C = C
-        self.alpha = alpha
-        self.discount = discount
-        self.lambdas = lambdas
-        self.buckets = buckets
-        self.sentence_markers = sentence_markers
-        self.skip_unknown = skip_unknown
-        self.background = background
-        self.background_weight = background_weight
-        self.class_weight = class_weight
-        self.threshold = threshold
-        self.abstain_label = abstain_label
-        self.unlabelled = unlabelled
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
@@ -149,7 +88,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
 
         The result is that of `fit` on all the texts so far, and is worked out when next used.
         """
-        known = None if classes is None else label_array(list(classes))
+        known = None if classes is None else as_classes(classes)
         texts, y, weights, others = self._parted(X, y, sample_weight, hasattr(self, "classes_"))
         if not hasattr(self, "classes_"):
             if not is_matrix(y):
@@ -187,7 +126,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
                 best[part] = np.where(scores.max(axis=1) < threshold, -1, scores.argmax(axis=1))
         answers = self.classes_
         if threshold is not None:
-            answers = label_array([*answers, self.abstain_label])
+            answers = label_array([*answers.tolist(), self.abstain_label])
         labels: Array = answers[best]
         return labels
 
@@ -241,7 +180,9 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
             labels = as_labels(y, len(predicted)).tolist()
             if isinstance(labels[0], str) != isinstance(self.classes_[0], str):
                 raise InputError(f"the label {labels[0]!r} is not of the same type as the classes")
-            is_right = np.array(list(map(operator.eq, labels, predicted.tolist())))
+            is_right = np.array(
+                [guess in {label} for label, guess in zip(labels, predicted.tolist(), strict=True)]
+            )  # pandas' NA, as an abstention, would not say whether it is equal
         return float(np.average(is_right, weights=weights))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -316,40 +257,3 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):
     def _adopt(self, learnt: Trainer | Model, classes: Array) -> Self:
         self._learnt, self.classes_ = learnt, classes
         return self
-
-    def _method(self) -> Method:
-        as_threshold(self.threshold)
-        return Method(self._recipes(), None if self.smoothing else self.C, self.class_weight)
-
-    def _recipes(self) -> list[Recipe]:
-        """Check the parameters. Return the recipe for words, and any for characters."""
-        options: dict[str, Any] = {name: getattr(self, name) for name in SMOOTHER_OPTIONS}
-        if self.smoothing is None and any(value is not None for value in options.values()):
-            raise InputError(f"{', '.join(options)} are for the textbook form; name a smoothing")
-        check_options(_Numbers(self.C, self.char_order or 0, self.background_weight))
-        Training(self.order, self.smoothing or "absolute", **options)  # it checks its arguments
-
-        training = DEFAULT_TRAINING
-        if self.smoothing:
-            training = ClassTraining(self.smoothing, Settings(**options))
-        training = replace(training, open_vocabulary=not self.skip_unknown)
-        words = Recipe(self._word_reading(), training, self.background, self.background_weight)
-        if self.smoothing or not self.char_order:
-            return [words]
-        letters = Tokenizer("char", "none" if self.normalize == "none" else "lower")
-        characters = Reading(letters, int(self.char_order), length=CHARACTERS_READ)
-        return [words, Recipe(characters, DEFAULT_TRAINING)]
-
-    def _word_reading(self) -> Reading:
-        common = int(self.order), bool(self.sentence_markers), bool(self.skip_unknown)
-        if (model := self.background) is None:
-            tokenizer = Tokenizer.named(self.tokenizer or "wordpunct", self.normalize)
-            return Reading(tokenizer, *common, None, tokenizer.name not in _LITERAL_TOKENIZERS)
-        if not isinstance(model, LanguageModel):
-            raise InputError("the background must be a model, such as lmapps.load('english')")
-        own = model.tokenizer
-        if not own.answers_to(self.tokenizer, self.normalize):
-            raise InputError(f"the background has its own tokenizer, {own}; do not name another")
-        if model.sentence_markers != self.sentence_markers:
-            raise InputError(f"the background needs sentence_markers={model.sentence_markers}")
-        return Reading(own, *common)

@@ -49,7 +49,8 @@ class _Labelwise(_Estimator):
 
 
 def save(path: PathLike, model: Model, classes: list[Any], parameters: dict[str, Any]) -> None:
-    labels = [*classes, parameters["abstain_label"] or 0]
+    abstention = parameters["abstain_label"]
+    labels = classes if abstention is None else [*classes, abstention]
     if not all(isinstance(label, str | int | float | np.number) for label in labels):
         raise InputError(
             "only strings, numbers and booleans can be saved as labels; pickle takes any"

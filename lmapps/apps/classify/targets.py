@@ -20,8 +20,6 @@ class Targets:
     @classmethod
     def of(cls, y: Any, count: int, classes: Array | None = None) -> Self:
         """Check `y`, for `count` texts. Without `classes`, they are those that it holds."""
-        if issparse(y):
-            y = y.toarray()
         if not is_matrix(y):
             labels = as_labels(y, count)
             classes = distinct(labels) if classes is None else classes
@@ -90,7 +88,7 @@ def _numbered(labels: Array, classes: Array) -> Ints:
 
 def _as_flags(y: Any, count: int) -> Flags:
     try:
-        matrix = np.asarray(y)
+        matrix = np.asarray(y.toarray() if issparse(y) else y)
         flags: Flags = matrix == 1
         is_wrong = ~flags & (matrix != 0)
     except (TypeError, ValueError) as error:

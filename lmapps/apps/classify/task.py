@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lmapps.apps.classify.classifier import SMOOTHER_OPTIONS, LanguageModelClassifier
+from lmapps.apps.classify.classifier import LanguageModelClassifier
 from lmapps.apps.classify.model.splitting import held_out
+from lmapps.apps.classify.parameters import SMOOTHER_OPTIONS
 from lmapps.apps.classify.readers.columns import Columns, Example
 from lmapps.apps.classify.readers.datasets import examples
 from lmapps.apps.classify.readers.labels import checked_labels, label_name, names_among

@@ -30,6 +30,7 @@ def as_texts(texts: Any) -> list[str]:
 def as_labels(labels: Any, count: int) -> Array:
     if labels is None or isinstance(labels, str):
         raise InputError("the classifier requires y to be passed: a label for each text")
+    labels = labels.toarray() if issparse(labels) else labels
     column = _column(labels, "labels")
     if len(column) != count or not count:
         raise InputError(
@@ -58,6 +59,10 @@ def without_unlabelled(labels: Any, count: int) -> tuple[Flags, list[Any]]:
     # NumPy makes a string of a -1 among strings.
     has_label = np.array([str(label) not in ("-1", "-1.0") for label in column], np.bool_)
     return has_label, column[has_label].tolist()
+
+
+def as_classes(classes: Any) -> Array:
+    return label_array(_column(classes, "labels").tolist())
 
 
 def label_array(labels: list[Any]) -> Array:

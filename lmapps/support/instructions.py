@@ -124,48 +124,31 @@ def bytes_up_to(typing_context: Any, buffer: Any, start: Any, length: Any, limit
 
 
 LANES = 32
-_FLOATS = ir.VectorType(ir.FloatType(), LANES)
 
 
-def _add_scaled(*, masks_target: bool) -> Callable[..., Any]:
-    def define(
-        typing_context: Any, row: Any, start: Any, length: Any, lanes: Any, factor: Any
-    ) -> Any:
-        if not row.dtype == lanes.dtype == types.float32:
-            return None
+@_instruction
+def add_to_lanes(
+    typing_context: Any, array: Any, start: Any, length: Any, sums: Any, factor: Any
+) -> Any:
+    """Add `factor * array[start : start + length]` to the LANES floats of `sums`, at most.
 
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            inside, int32 = (
-                _first_lanes(builder, arguments[2], LANES, ir.IntType(32)),
-                ir.IntType(32),
-            )
-            address = _address(context, builder, signature, arguments, _FLOATS)
-            data = cgutils.create_struct_proxy(lanes)(context, builder, arguments[3]).data
-            whole, factors = (
-                builder.bitcast(data, address.type),
-                _everywhere(builder, arguments[4], LANES),
-            )
-            part, full = _load_lanes(builder, address, inside), builder.load(whole, align=4)
-            if not masks_target:
-                builder.store(builder.fadd(full, builder.fmul(factors, part)), whole, align=4)
-                return
-            shape = ir.FunctionType(ir.VoidType(), [_FLOATS, address.type, int32, inside.type])
-            name = f"llvm.masked.store.v{LANES}f32.p0"
-            sums = builder.fadd(part, builder.fmul(factors, full))
-            store = cgutils.get_or_insert_function(builder.module, shape, name)
-            builder.call(store, [sums, address, int32(4), inside])
+    With `sums` on the stack, they stay in registers. numba's own loops are slow on so few floats.
+    """
+    if not array.dtype == sums.dtype == types.float32:
+        return None
 
-        return types.void(row, types.int64, types.int64, lanes, types.float32), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        inside = _first_lanes(builder, arguments[2], LANES, ir.IntType(32))
+        part = _load_lanes(
+            builder, _address(context, builder, signature, arguments, vector), inside
+        )
+        scaled = builder.fmul(_everywhere(builder, arguments[4], LANES), part)
+        data = cgutils.create_struct_proxy(sums)(context, builder, arguments[3]).data
+        address = builder.bitcast(data, vector.as_pointer())
+        builder.store(builder.fadd(builder.load(address, align=4), scaled), address, align=4)
 
-    return _instruction(define)
-
-
-# Both take (array, start, length, lanes, factor). `lanes` are LANES floats, and the part is
-# `array[start : start + min(length, LANES)]`. numba's own loops are slow on rows this short.
-add_to_lanes = _add_scaled(masks_target=False)
-"""lanes += factor * part"""
-add_from_lanes = _add_scaled(masks_target=True)
-"""part += factor * lanes"""
+    return types.void(array, types.int64, types.int64, sums, types.float32), generate
 
 
 @_instruction

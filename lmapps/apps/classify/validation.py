@@ -36,7 +36,8 @@ def as_labels(labels: Any, count: int) -> Array:
         raise InputError(
             f"there are {count} texts and {len(column)} labels; give one for each, and at least one"
         )
-    for row, label in enumerate(column):
+    is_plain = set(map(type, column)) <= {str, int}  # a million checks would take a second
+    for row, label in enumerate([] if is_plain else column):
         if isinstance(label, _COLLECTIONS):
             raise InputError(f"label {row} is a {type(label).__name__}; {SEVERAL_LABELS}")
         if _is_missing(label):
@@ -67,7 +68,7 @@ def as_classes(classes: Any) -> Array:
 
 def label_array(labels: list[Any]) -> Array:
     """Return labels in a type that holds them exactly. NumPy would round large integers."""
-    if all(map(np.isscalar, labels)):
+    if set(map(type, labels)) <= {str, int} or all(map(np.isscalar, labels)):
         plain = [each.item() if isinstance(each, np.generic) else each for each in labels]
         typed = np.array(labels)
         if typed.dtype.kind == "f" and all(isinstance(each, int) for each in plain):

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from lmapps.lm.classes.index import Counts, text_frequencies
 from lmapps.support.arrays import Array, Flags, Floats, Ints, checked, checked_numbers
-from lmapps.support.instructions import LANES, add_from_lanes, add_to_lanes, get, on_stack, prefetch
+from lmapps.support.instructions import LANES, add_to_lanes, get, on_stack, prefetch
 from lmapps.support.kernels import inline, kernel
 
 MOST_WEIGHTS = 60_000_000  # with many classes, only the commonest n-grams get weights
@@ -185,21 +185,6 @@ def _multiply(values: Floats, columns: Ints, size: int, weights: Floats, margins
     return squares
 
 
-@inline
-def _update(values: Floats, columns: Ints, size: int, weights: Floats, changes: Floats) -> None:
-    """Add one text's vector to each class's weights, `changes` times."""
-    classes, steps = len(changes), on_stack(LANES, np.float32)
-    for first in range(0, classes, LANES):
-        steps[:], is_changed = 0, False
-        for lane in range(min(LANES, classes - first)):
-            steps[lane] = changes[first + lane]
-            is_changed |= steps[lane] != 0
-        for at in range(size if is_changed else 0):
-            add_from_lanes(
-                weights, columns[at] * classes + first, classes - first, steps, values[at]
-            )
-
-
 @kernel
 def _margins(source: _Source, weights: Floats) -> Floats:
     values, columns = _room_for_one(source[2])
@@ -216,7 +201,7 @@ def _descend(
 ) -> None:
     counts, rows, firsts = source[:3]
     classes, (values, columns) = weights.shape[1], _room_for_one(firsts)
-    margins, changes = np.empty(classes, np.float32), np.empty(classes, np.float32)
+    margins = np.empty(classes, np.float32)
     for place, text in enumerate(order):
         soon, later = order[min(place + 1, len(order) - 1)], order[min(place + 2, len(order) - 1)]
         prefetch(firsts, later)
@@ -230,5 +215,6 @@ def _descend(
             sign, dual = 1.0 if label == labels[text] else -1.0, duals[text, label]
             slope = sign * margins[label] - 1 + ridge * dual
             duals[text, label] = max(dual - slope / (squares + ridge), 0.0)
-            changes[label] = sign * (duals[text, label] - dual)
-        _update(values, columns, size, weights, changes)
+            change = np.float32(sign * (duals[text, label] - dual))
+            for at in range(size if change else 0):
+                weights[np.uint32(columns[at]), label] += values[at] * change

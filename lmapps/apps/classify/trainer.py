@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from lmapps.apps.classify.model.ensemble import Ensemble
-from lmapps.apps.classify.model.fitting import Learner, Recipe, fit_combined
+from lmapps.apps.classify.model.fitting import Learner, Recipe, SharedCounts, fit_combined
 from lmapps.apps.classify.model.labelwise import Labelwise
 from lmapps.apps.classify.model.unlabelled import fit_with_unlabelled
 from lmapps.apps.classify.targets import Targets
@@ -67,13 +67,14 @@ class Trainer:
     @cached_property
     def model(self) -> Model:
         ensembles = []
+        shared: SharedCounts | None = {} if self.is_multilabel else None
         for learner, weights, totals in zip(
             self.learners, self.class_weights, self.totals, strict=True
         ):
             if isinstance(learner, Learner):
                 plain = learner.textbook
             else:
-                plain = learner.combined(self.unlabelled)
+                plain = learner.combined(self.unlabelled, shared)
             intercepts = plain.intercepts + log_factors(weights, totals)
             ensembles.append(replace(plain, intercepts=intercepts))
         return Labelwise(ensembles) if self.is_multilabel else ensembles[0]
@@ -89,8 +90,10 @@ class _Keeper:
     def add(self, texts: Sequence[str], labels: Ints, weights: Floats) -> None:
         self.batches.append((texts, labels, weights))
 
-    def combined(self, unlabelled: Sequence[str]) -> Ensemble:
+    def combined(self, unlabelled: Sequence[str], shared: SharedCounts | None) -> Ensemble:
         texts, labels, weights = zip(*self.batches, strict=True)
         examples = list(chain(*texts)), np.concatenate(labels), np.concatenate(weights)
-        fit = partial(fit_combined, self.recipes, classes=self.classes, cost=self.cost)
+        fit = partial(
+            fit_combined, self.recipes, classes=self.classes, cost=self.cost, shared=shared
+        )
         return fit_with_unlabelled(fit, *examples, unlabelled) if unlabelled else fit(*examples)

@@ -120,6 +120,10 @@ class _Counted:
         return np.tile(emphases, self.index.width // len(trie))
 
 
+# With this, fits that differ only in their labels read and count the texts once.
+SharedCounts = dict[Reading, _Counted]
+
+
 def fit_combined(
     recipes: Sequence[Recipe],
     texts: Sequence[str],
@@ -127,6 +131,7 @@ def fit_combined(
     weights: Floats,
     classes: int,
     cost: float,
+    shared: SharedCounts | None = None,
 ) -> Ensemble:
     """Score texts under models fitted without them, and weigh the final models by those scores."""
     folds = scored_folds(texts, labels, classes)
@@ -136,7 +141,10 @@ def fit_combined(
         costs *= len(labels) / classes / np.bincount(labels)[labels]
 
     def fit_view(recipe: Recipe) -> tuple[View, Floats, MeaningFit | None]:
-        counted = Learner(recipe, classes).add(texts, labels, weights).counted()
+        known = {} if shared is None else shared
+        if recipe.reading not in known:
+            known[recipe.reading] = Learner(recipe, classes).add(texts, labels, weights).counted()
+        counted = replace(known[recipe.reading], labels=labels)
         examples = counted.ids, labels, weights, classes, folds
         meanings = MeaningFit.of(recipe.english, *examples) if recipe.english else None
         return *counted.cross_fitted(costs, folds), meanings

@@ -90,7 +90,9 @@ def test_batches_equal_one_fit_and_cost_one(monkeypatch):
     probabilities = model.predict_proba(NEW)
     assert (len(fits), model.score(NEW, NEW_LABELS) > 0.7) == (1, True)
     assert (clone(model).fit(TEXTS, LABELS).predict_proba(NEW) == probabilities).all()
-    continued = pickle.loads(pickle.dumps(clone(model).fit(TEXTS[:200], LABELS[:200])))
+    continued = pickle.loads(
+        pickle.dumps(clone(model).partial_fit(TEXTS[:200], LABELS[:200], model.classes_))
+    )
     assert (
         continued.partial_fit(TEXTS[200:], LABELS[200:]).predict_proba(NEW) == probabilities
     ).all()
@@ -138,3 +140,10 @@ def test_an_abstention_may_be_any_missing_value(abstention):
     sure, unsure = model.fit(["a a a", "b b b"], [0, 1]).predict(["a a a", "c"])
     assert (type(sure), sure, unsure is abstention) == (int, 0, True)
     assert model.score(["a a a", "c"], [0, 1]) == 0.5
+
+
+def test_a_pickle_after_fit_holds_no_training_text():
+    model = LanguageModelClassifier().fit(["My Secret Plan is this", "Another Text"], [0, 1])
+    assert b"My Secret Plan" not in pickle.dumps(model)
+    assert pickle.loads(pickle.dumps(model)).predict(["plan"]).tolist() == [0]
+    assert model.partial_fit(["more"], [1]).predict(["more"]).tolist() == [1]

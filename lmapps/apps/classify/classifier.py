@@ -70,6 +70,13 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
         tags.classifier_tags.multi_label = True
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is often shared, so it holds the default form's texts only for `partial_fit`."""
+        state = dict(super().__getstate__())
+        if "_learnt" in state and not (self.smoothing or self._takes_batches):
+            state["_learnt"] = self.model_
+        return state
+
     @property
     def model_(self) -> Model:
         check_is_fitted(self)
@@ -97,10 +104,11 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
                 known = distinct(known)
             targets = Targets.of(y, len(texts), known)
             trainer = Trainer(self._method(), targets).add(texts, targets, weights)
-            return self._adopt(trainer.add_unlabelled(others), targets.classes)
+            return self._adopt(trainer.add_unlabelled(others), targets.classes, takes_batches=True)
         trainer = self._trainer()
         if known is not None and set(known.tolist()) != set(self.classes_.tolist()):
             raise InputError("classes must be the same as when this classifier was first fitted")
+        self._takes_batches = True
         if texts or not others:
             trainer.add(texts, Targets.of(y, len(texts), self.classes_), weights)
         return self.add_unlabelled(others)
@@ -250,10 +258,11 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
         check_is_fitted(self)
         if not isinstance(self._learnt, Trainer):
             raise InputError(
-                "this classifier has not kept its texts; fit it again, or use pickle to keep them"
+                "this classifier has not kept its texts; fit it again, or use partial_fit from the"
+                " start, and pickle"
             )
         return self._learnt
 
-    def _adopt(self, learnt: Trainer | Model, classes: Array) -> Self:
-        self._learnt, self.classes_ = learnt, classes
+    def _adopt(self, learnt: Trainer | Model, classes: Array, takes_batches: bool = False) -> Self:
+        self._learnt, self.classes_, self._takes_batches = learnt, classes, takes_batches
         return self

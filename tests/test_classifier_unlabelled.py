@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from lmapps import LanguageModelClassifier
+from lmapps.evaluation.config import EXAMPLE
+from lmapps.text.files import TextFile
 
 
 def topical(count, seed):
@@ -38,6 +40,15 @@ def test_every_way_of_giving_them_agrees(learnt):
     batched.partial_fit(MANY, [-1] * len(MANY))
     for other in (as_strings, added, batched):
         assert other.predict_proba(TEST[0]) == pytest.approx(learnt.predict_proba(TEST[0]))
+
+
+def test_guessed_labels_do_not_make_it_surer():
+    texts = list(TextFile(EXAMPLE.with_name("dev.txt.gz")).lines())
+    texts = [text for text in texts if len(text) > 40][:300]
+    classifier = LanguageModelClassifier().fit(texts[:10], [0, 1] * 5)
+    before = classifier.predict_proba(texts[-40:]).max(axis=1).mean()
+    after = classifier.add_unlabelled(texts[10:-40]).predict_proba(texts[-40:]).max(axis=1).mean()
+    assert after < before + 0.05
 
 
 def test_marked_rows_are_neither_scored_nor_suspected(learnt):

@@ -7,7 +7,7 @@ but for a constant. The textbook form is one view with w0 = 1, and log priors fo
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,6 +67,12 @@ class Ensemble:
     intercepts: Floats
     meanings: Meanings | None = None
     """Of the first view's words."""
+
+    def scaled(self, factor: float) -> "Ensemble":
+        """Return one that chooses alike, but is more or less sure."""
+        own = self.meanings
+        meanings = own and replace(own, directions=own.directions * np.float32(factor))
+        return Ensemble(self.views, factor * self.weights, factor * self.intercepts, meanings)
 
     def joint_log_likelihood(self, texts: Sequence[str]) -> Floats:
         """Return the formula above, by text and class."""

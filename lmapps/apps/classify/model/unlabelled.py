@@ -5,7 +5,6 @@ fitted on. So the classes are held near their shares, and two halves of the text
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -95,4 +94,4 @@ def _as_sure_as(model: Ensemble, texts: Sequence[str], log_probs: Floats) -> Ens
 
     low, high = _TEMPERATURES
     scale = high if excess(high) <= 0 else low if excess(low) >= 0 else brentq(excess, low, high)
-    return replace(model, weights=scale * model.weights, intercepts=scale * model.intercepts)
+    return model.scaled(scale)

@@ -16,14 +16,13 @@ import click
 import numpy as np
 
 from benchmarks.classify import RIVALS, Examples, measure, parts
-from benchmarks.classify_few import SVMS
 from benchmarks.peers.classifiers import PEERS, FastText, read
 from benchmarks.support.timing import heading, row
 from lmapps import LanguageModelClassifier
 
 CALLS, ROUNDS = 100, 5
 PEER_TEXTS, PEER_CHARACTERS = 1000, 200_000
-"""For one text, the pipelines learn only this much. That is quick, and only speeds their calls."""
+"""For one text, the character SVM learns only this much, which saves minutes and favours it."""
 WINDOW, STRETCH, TEST_EVERY = 12, 50_000, 20
 WARM_UP = 1000
 FAST_TEXT = partial(FastText, dim=24, wordNgrams=2, bucket=2_000_000)
@@ -71,13 +70,16 @@ def microseconds_a_call(model: object, texts: list[str]) -> float:
 
 def one_text(folder: Path) -> None:
     """Give the median over rounds, each on texts that no model has met."""
-    heading("One text", *SVMS, "lmapps", "Against the faster")
+    heading("One text", "word SVM", "character SVM", "lmapps", "Against the faster")
     for name in RIVALS:
         (texts, labels), (new, _) = map(read, parts(folder, name))
         count = min(PEER_TEXTS, len(texts) * PEER_CHARACTERS // sum(map(len, texts)))
         few = texts[:: len(texts) // count], labels[:: len(texts) // count]
-        models = [PEERS[peer]().fit(*few) for peer in SVMS]
-        models.append(LanguageModelClassifier().fit(texts, labels))
+        models = [
+            PEERS["word SVM"]().fit(texts, labels),
+            PEERS["character SVM"]().fit(*few),
+            LanguageModelClassifier().fit(texts, labels),
+        ]
         new = random.Random(0).sample(new, CALLS * ROUNDS)
         rounds = [[microseconds_a_call(m, new[at::ROUNDS]) for m in models] for at in range(ROUNDS)]
         *theirs, ours = np.median(rounds, axis=0)

@@ -15,9 +15,11 @@ from lmapps.apps.classify.model import linear as linear_module
 from lmapps.apps.classify.model.explaining import ngram_leads
 from lmapps.apps.classify.model.linear import Linear
 from lmapps.apps.classify.task import classifier_for
+from lmapps.lm.classes import index as class_index
 from lmapps.lm.classes import table
 from lmapps.lm.classes import training as class_training
 from lmapps.lm.combine.interpolation import Interpolation
+from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.training import Training
 from lmapps.task import Trial
@@ -283,3 +285,36 @@ def test_memory_does_not_grow_with_texts_times_classes():
     finally:
         tracemalloc.stop()
     assert peak < 150e6
+
+
+@pytest.mark.parametrize("markers", [True, False])
+@pytest.mark.parametrize(("words", "order"), [(3, 1), (5, 5), (3000, 3)])
+def test_the_index_has_the_counters_ngrams_in_blocks_of_any_size(
+    words, order, markers, monkeypatch
+):
+    monkeypatch.setattr(class_index, "_BLOCK", 700)
+    monkeypatch.setattr(class_index, "_LONG_STREAM", 0)
+    random = np.random.default_rng(0)
+    texts = [random.integers(2, words, size) for size in (0, 900, *random.integers(0, 30, 400))]
+    ids = np.concatenate([[0, *text, *[1] * markers] for text in texts]).astype(np.int32)
+    counted = NgramCounts.of_stream(ids, words, order, markers)
+    index = class_index.NgramIndex.of_stream(ids, words, order, markers)
+    np.testing.assert_equal(index.trie.arrays, counted.trie.arrays)
+    counts = index.counts(ids)
+    np.testing.assert_equal(counts.sum(axis=0)[1 : len(index.trie)], counted.counts[1:])
+    labels, weights = random.integers(0, 4, len(texts)), random.integers(0, 3, len(texts)) / 2
+    totals = class_index.totals_by_class(counts, labels, weights, 5)
+    np.testing.assert_equal(totals.toarray(), (np.eye(5)[labels].T * weights) @ counts)
+
+
+@pytest.mark.parametrize("classes", [2, 32, 33, 77])
+def test_margins_are_the_product_of_vectors_and_weights(classes):
+    random = np.random.default_rng(0)
+    counts = random.choice([0, 1, 2, 255, 256, 999], (20, 50)).astype(np.float32)
+    scales, weights = random.random(50, "f4"), random.random((50, classes), "f4")
+    scales[0] = 0
+    vectors = (counts > 0) * (1 + np.log(counts.clip(1))) * scales
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors[:, 0] = linear_module._BIAS
+    margins = Linear(np.arange(50, dtype="i4"), scales, weights).margins(csr_array(counts))
+    np.testing.assert_allclose(margins, vectors @ weights, rtol=1e-5)

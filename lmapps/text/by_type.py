@@ -20,15 +20,22 @@ class _Memory:
 
     def __init__(self) -> None:
         self.types, self.types_read = Vocabulary(), 0
-        self.rewritten, self.edges = bytearray(), offsets([])
+        self.rewritten: Ints = np.zeros(0, np.uint8)
+        self.edges: Ints = offsets([])
+        self.lines = 0
+
+    @property
+    def size(self) -> int:
+        return int(self.edges[self.lines])
 
     def learn(self, rewrite: Rewrite) -> None:
         if new := self.types.spelled()[self.types_read :]:
             self.types_read += len(new)
-            lines = to_bytes(" \n".join([*rewrite(str(new, "utf-8").split("\n")[:-1]), ""]))
-            ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == _LINE_FEED) + 1
-            self.edges = np.append(self.edges, len(self.rewritten) + ends)
-            self.rewritten += lines
+            results = rewrite(str(new, "utf-8").split("\n")[:-1])
+            lines = to_bytes(" \n".join([*results, ""]))
+            self.rewritten = _with_room(self.rewritten, self.size + len(lines))
+            self.edges = _with_room(self.edges, self.lines + lines.count(b"\n") + 1)
+            self.lines = _append(lines, self.rewritten, self.edges, self.lines)
 
 
 class ByType:
@@ -45,13 +52,31 @@ class ByType:
         ids = memory.types.add(to_bytes(lines))
         memory.learn(self._rewrite)
         text = _spelled_out(ids, memory.rewritten, memory.edges)
-        if len(memory.rewritten) < _MOST_KEPT:
+        if memory.size < _MOST_KEPT:
             self._idle.append(memory)
         return str(text.data, "utf-8")
 
 
+def _with_room(array: Ints, length: int) -> Ints:
+    """Grow by doubling, so that one new word does not cost a copy of all the others."""
+    return array if length <= len(array) else np.pad(array, (0, length))
+
+
 @kernel
-def _spelled_out(ids: Ints, spelling: bytearray, edges: Ints) -> Ints:
+def _append(lines: bytes, spelling: Ints, edges: Ints, count: int) -> int:
+    """Put `lines` after the first `count`, and return how many there are now."""
+    at = edges[count]
+    for byte in lines:
+        spelling[at] = byte
+        at += 1
+        if byte == _LINE_FEED:
+            count += 1
+            edges[count] = at
+    return count
+
+
+@kernel
+def _spelled_out(ids: Ints, spelling: Ints, edges: Ints) -> Ints:
     size = 0
     for word in ids:
         size += 1 if word == LINE_END else edges[word + 1] - edges[word]

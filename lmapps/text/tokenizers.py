@@ -16,6 +16,7 @@ from xxhash import xxh32_hexdigest
 from lmapps.support import inputs
 from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError, optional_module
+from lmapps.support.kernels import kernel
 from lmapps.support.threads import parallel_map
 from lmapps.text.by_type import ByType
 from lmapps.text.normalizers import Normalizer, normalizer
@@ -42,6 +43,7 @@ from lmapps.text.words import (
 
 VISIBLE_SPACE = "▁"
 SENTENCEPIECE = "sentencepiece"
+_BLANK, _VISIBLE = ord(" "), ord(VISIBLE_SPACE)
 _LARGEST_PIECES_FILE = 1 << 27
 _RUN_END = "\ue001"
 _PIECE = re.compile(r".{1,200000}\S*", re.S)
@@ -64,10 +66,16 @@ def _whitespace(text: str, by_line: bool) -> str:
 
 
 def _characters(text: str, by_line: bool) -> str:
-    codes = code_points(text)
-    spaced, kinds = np.full(2 * len(codes), ord(" "), np.uint32), CLASSES[codes]
-    spaced[::2] = np.where((kinds == SPACE) | (kinds == PARAGRAPH), ord(VISIBLE_SPACE), codes)
-    return from_code_points(spaced[:-1])
+    return from_code_points(_spaced(code_points(text), CLASSES)[:-1])
+
+
+@kernel
+def _spaced(codes: Ints, classes: Ints) -> Ints:
+    spaced = np.full(2 * len(codes), _BLANK, np.uint32)
+    for at, code in enumerate(codes):
+        is_space = (classes[code] == SPACE) | (classes[code] == PARAGRAPH)
+        spaced[2 * at] = _VISIBLE if is_space else code
+    return spaced
 
 
 @cache

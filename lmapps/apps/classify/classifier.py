@@ -79,7 +79,8 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
 
     @property
     def model_(self) -> Model:
-        check_is_fitted(self)
+        if not hasattr(self, "_learnt"):  # the full check takes a tenth of one text's time
+            check_is_fitted(self)
         return self._learnt.model if isinstance(self._learnt, Trainer) else self._learnt
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803

@@ -16,20 +16,31 @@ from lmapps.apps.classify.model.meanings import Meanings
 from lmapps.apps.classify.model.reading import Reading, batches
 from lmapps.lm.classes.table import ClassTable
 from lmapps.support.arrays import Floats, Ints
+from lmapps.support.kernels import kernel
 from lmapps.support.threads import parallel_map
 from lmapps.text.vocabulary import Vocabulary
 
 # Evidence grows more slowly than a text does, since its n-grams are not independent.
 LENGTH_POWERS = np.array([0.0, 0.5, 1.0])
 TERMS = len(LENGTH_POWERS) + 1
-_THREADS_PAY_FROM = 10_000  # characters
+_THREADS_PAY_FROM = 50_000  # characters
 
 
+@kernel
 def terms_of(log_likelihoods: Floats, tokens: Floats, margins: Floats | None) -> Floats:
     """Return what a view's weights multiply, in the shape (TERMS, texts, classes)."""
-    behind = log_likelihoods - log_likelihoods.max(axis=1, keepdims=True)
-    scaled = behind / np.maximum(tokens, 1)[:, None] ** LENGTH_POWERS[:, None, None]
-    return np.concatenate([scaled, (0 * behind if margins is None else margins)[None]])
+    texts, classes = log_likelihoods.shape
+    terms = np.zeros((TERMS, texts, classes))
+    for text in range(texts):
+        best = log_likelihoods[text].max()
+        for term, power in enumerate(LENGTH_POWERS):
+            length = max(tokens[text], 1.0) ** power
+            for label in range(classes):
+                terms[term, text, label] = (log_likelihoods[text, label] - best) / length
+        if margins is not None:
+            for label in range(classes):
+                terms[-1, text, label] = margins[text, label]
+    return terms
 
 
 @dataclass(frozen=True)
@@ -90,7 +101,7 @@ class Ensemble:
             for part in batches(texts, len(self.intercepts))
             for view, weights in zip(self.views, self.weights, strict=True)
         )
-        totals = np.tile(self.intercepts, (len(texts), 1))
+        totals = self.intercepts[None].repeat(len(texts), axis=0)
         is_brief = sum(map(len, texts)) < _THREADS_PAY_FROM
         for part, scores in map(weighted, jobs) if is_brief else parallel_map(weighted, jobs):
             totals[part] += scores

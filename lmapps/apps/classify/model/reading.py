@@ -59,7 +59,7 @@ class Reading:
         return (self.tokenizer.prepare_sentences(texts[part]) for part in batches(texts))
 
     def _joined(self, streams: list[Ints]) -> Ints:
-        ids = np.concatenate([np.zeros(0, np.int32), *streams])
+        ids = streams[0] if len(streams) == 1 else np.concatenate([np.zeros(0, np.int32), *streams])
         return ids[ids != UNKNOWN] if self.skip_unknown else ids
 
 

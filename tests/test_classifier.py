@@ -11,9 +11,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from lmapps import LanguageModelClassifier, NgramModel
+from lmapps.apps.classify.model import english as english_module
 from lmapps.apps.classify.model import linear as linear_module
 from lmapps.apps.classify.model.explaining import ngram_leads
 from lmapps.apps.classify.model.linear import Linear
+from lmapps.apps.classify.model.splitting import scored_folds
+from lmapps.apps.classify.model.weighing import likeliest_weights
 from lmapps.apps.classify.task import classifier_for
 from lmapps.lm.classes import index as class_index
 from lmapps.lm.classes import table
@@ -22,6 +25,8 @@ from lmapps.lm.combine.interpolation import Interpolation
 from lmapps.lm.count.counts import NgramCounts
 from lmapps.lm.smoothing import SMOOTHERS
 from lmapps.lm.training import Training
+from lmapps.metrics.calibration import calibration_error
+from lmapps.support.archive import Archive
 from lmapps.task import Trial
 from tests.topics import LABELS, NAIVE_BAYES, NEW, NEW_LABELS, TEXTS, topics
 
@@ -217,6 +222,117 @@ def test_held_out_texts_that_tell_nothing_do_not_silence_the_views():
         texts = ["".join(rng.choices("abcdefghij ", k=30)) for _ in range(80)]
         labels = rng.choices([0, 1], k=80)
         assert LanguageModelClassifier().fit(texts, labels).score(texts, labels) > 0.95
+
+
+@pytest.mark.parametrize(("each", "count"), [(1, 0), (2, 2), (5, 5), (100, 5)])
+def test_each_of_a_few_texts_is_scored_once_by_models_without_it(each, count):
+    labels = np.arange(3 * each) % 3
+    folds = scored_folds([f"text {n}" for n in range(len(labels))], labels, 3)
+    assert len(folds) == count
+    assert np.all(sum(folds) == min(count, 1))
+    assert all(np.bincount(labels[fold]).tolist() == [each // count] * 3 for fold in folds)
+
+
+def test_scored_folds_keep_copies_together_and_leave_each_class_a_text():
+    texts, labels = [*"abcdeabcde", "alone"], np.array([0] * 10 + [1])
+    folds = np.array(scored_folds(texts, labels, 2))
+    assert (folds[:, :5] == folds[:, 5:10]).all()
+    assert folds.sum(axis=0).tolist() == [1] * 10 + [0]
+
+
+def test_weights_stay_near_the_usual_ones_until_many_texts_say_otherwise():
+    rng, usual = np.random.default_rng(0), np.ones(2)
+    terms = rng.normal(size=(2, 5000, 4))
+    labels = (2 * terms[0] + rng.gumbel(size=(5000, 4))).argmax(axis=1)
+    few, many = (
+        likeliest_weights(terms[:, :n], np.zeros(4), labels[:n], np.ones(n), usual)[0]
+        for n in (5, 5000)
+    )
+    assert few[1] / few[0] == pytest.approx(1, abs=0.25)
+    assert many == pytest.approx([2, 0], abs=0.1)
+
+
+def test_five_texts_a_class_give_calibrated_probabilities():
+    (texts, labels), errors = topics(99, 600, 10), []
+    for seed in range(5):
+        model = LanguageModelClassifier().fit(*topics(seed, 50, 10))
+        confidences = model.predict_proba(texts).max(axis=1)
+        errors.append(calibration_error(confidences, model.predict(texts) == labels))
+    assert np.mean(errors) < 8
+
+
+SUBJECTS = ["the doctor treated the patient", "the senate passed the law", "bake the bread slowly"]
+UNSEEN = ["hospital surgery", "congress voted", "butter and cheese"]
+
+
+@pytest.fixture(scope="module")
+def english():
+    return LanguageModelClassifier().fit(SUBJECTS, [0, 1, 2])
+
+
+def test_english_words_count_though_no_training_text_has_them(english):
+    assert english.predict(UNSEEN).tolist() == [0, 1, 2]
+    assert english.explain("xyzzy surgery")[0].ngram == "surgery"
+
+
+def test_class_models_back_off_to_english(english):
+    common, rare = english.transform(["people", "parsley"])
+    assert (common < rare - 2).all()
+
+
+@pytest.mark.parametrize(
+    ("texts", "options"),
+    [
+        (["der Arzt behandelt den Kranken", "das Gesetz wurde beschlossen"], {}),
+        (["le médecin soigne le malade", "le sénat adopte une nouvelle loi"], {}),
+        (["12", ""], {}),
+        (SUBJECTS[:2], {"skip_unknown": True}),
+        (SUBJECTS[:2], {"tokenizer": "char"}),
+        (SUBJECTS[:2], {"smoothing": "laplace"}),
+    ],
+)
+def test_english_is_left_out_where_it_does_not_belong(texts, options):
+    model = LanguageModelClassifier(**options).fit(texts, [0, 1])
+    assert model.model_.meanings is None
+
+
+def test_a_saved_classifier_is_small_and_needs_no_built_in_file(english, tmp_path, monkeypatch):
+    english.save(tmp_path / "c")
+    monkeypatch.delattr(english_module, "_built_in")
+    loaded = LanguageModelClassifier.load(tmp_path / "c")
+    assert (loaded.predict_proba(UNSEEN) == english.predict_proba(UNSEEN)).all()
+    assert (tmp_path / "c").stat().st_size < 3.5e6
+
+
+@pytest.mark.parametrize("name", ["codes", "importances", "directions"])
+def test_damaged_word_vectors_are_refused(english, name, tmp_path):
+    english.save(tmp_path / "c")
+    whole = Archive.open(tmp_path / "c", "classifier")
+    arrays = dict(whole.arrays) | {name: whole.arrays[name][:-1]}
+    Archive(whole.kind, whole.settings, arrays).save(tmp_path / "cut")
+    with pytest.raises(ValueError, match="damaged"):
+        LanguageModelClassifier.load(tmp_path / "cut")
+
+
+def test_the_words_shares_add_up_to_the_word_vectors_score(english):
+    meanings = english.model_.meanings
+    ids = english.model_.views[0].encode(["butter , xyzzy and more butter for the nurse " * 2])
+    scores = meanings.scores(ids)[0] - meanings.directions[-1]
+    assert meanings.leads(ids, 2, 0).sum() == pytest.approx(scores[2] - scores[0], 1e-4)
+
+
+@pytest.mark.parametrize("weights", [[1e-9] * 6, [1e9] * 6, [1e12, 1, 1, 1, 1, 1]])
+def test_english_takes_weights_of_any_size(weights):
+    model = LanguageModelClassifier().fit(SUBJECTS + UNSEEN, [0, 1, 2] * 2, weights)
+    assert model.predict_proba([*UNSEEN, ""]).sum(axis=1) == pytest.approx(1)
+
+
+def test_calibration_keeps_what_weights_ask_for():
+    weights = np.where(np.array(LABELS) == "c0", 10, 1)
+    plain, leaning = (
+        LanguageModelClassifier().fit(TEXTS, LABELS, each) for each in (None, weights)
+    )
+    assert leaning.predict_proba(NEW)[:, 0].mean() > plain.predict_proba(NEW)[:, 0].mean() + 0.05
 
 
 UNSPACED = {

@@ -26,7 +26,7 @@ from lmapps.text.vocabulary import Vocabulary
 
 _ENGLISH_WORTH = 100_000  # the built-in unigrams count for as much as this many training tokens
 _MOST_FOR_ENGLISH = 100_000  # more texts than this teach all that it would
-_LONGER_WORDS = 0.6  # in the linear model, each further word of an n-gram scales it by this
+_LONGER_WORDS = 0.7  # in the linear model, each further word of an n-gram scales it by this
 _FEW_SCORED = 50
 _NEVER = -1e3  # the log prior of a class that has no weight
 

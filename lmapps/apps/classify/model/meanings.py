@@ -6,6 +6,7 @@ which often say what kind of text it is.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,6 +19,8 @@ from lmapps.text.vocabulary import START
 
 _OPENING, _MOST_READ = 8, 600  # tokens
 _RIDGE = 2.0
+_BATCH = 4096  # texts
+_LEAST = 0.01  # keeps sums that are only rounding errors from being scaled up
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ class MeaningFit:
         folds: Sequence[Flags],
     ) -> "MeaningFit":
         codes, importances = english.codes, english.importances
-        vectors, _ = _pool(ids, codes, importances)
+        vectors, weights = _pool(ids, codes, importances)[0], weights / weights.mean()
 
         def sums(texts: Ints) -> Floats:
             """Return the vectors' products with themselves, above each class's total."""
@@ -81,7 +84,8 @@ class MeaningFit:
             return np.vstack([scaled.T @ scaled, members @ own], dtype=float)
 
         with one_blas_thread:
-            whole = sums(np.arange(len(labels)))
+            batches = np.array_split(np.arange(len(labels)), len(labels) // _BATCH + 1)
+            whole = reduce(np.add, map(sums, batches))
             terms = [
                 vectors[held] @ _directions(whole - sums(held)).transpose(0, 2, 1)
                 for held in map(np.flatnonzero, folds)
@@ -96,15 +100,16 @@ class MeaningFit:
 
 
 def _directions(sums: Floats) -> Floats:
+    """Return both models, by class. The centroids are of the whole texts' vectors alone."""
     size = sums.shape[1]
     products, totals = sums[:size], sums[size:]
-    mean = totals.sum(axis=0) / totals[:, -1].sum()
+    count = max(products[-1, -1], _LEAST)
+    mean = totals.sum(axis=0) / count
     totals = totals - totals[:, -1:] * mean
-    covariances = products - products[-1, -1] * np.outer(mean, mean)
-    ridge = _RIDGE + 1e-5 * products[-1, -1]  # it must outweigh rounding, however large the weights
-    regression = np.linalg.solve(covariances + ridge * np.eye(size), totals.T).T
+    covariances = products - count * np.outer(mean, mean)
+    regression = np.linalg.solve(covariances + _RIDGE * np.eye(size), totals.T).T
     centroids = totals * (np.arange(size) < size // 2)
-    centroids /= np.linalg.norm(centroids, axis=1, keepdims=True) + 1e-4 * products[-1, -1] ** 0.5
+    centroids /= np.linalg.norm(centroids, axis=1, keepdims=True) + _LEAST
     directions = np.array([centroids, regression])
     directions[..., -1] = -directions[..., :-1] @ mean[:-1]
     return directions.astype(np.float32)

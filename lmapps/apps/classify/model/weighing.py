@@ -13,17 +13,17 @@ from lmapps.support.arrays import Floats, Ints
 # For the word view's terms, the character view's and the word vectors': at one text a class,
 # and at `_PLENTY` or more.
 _USUAL = {
-    "words": ([0.0, 0.02, 0.0, 1.5], [0.0, 0.05, 0.0, 2.5]),
+    "words": ([0.0, 0.0, 0.0, 1.0], [0.0, 0.05, 0.0, 1.7]),
     "characters": ([0.0, 0.0, 0.5, 3.3], [0.0, 0.0, 2.3, 1.2]),
-    "vectors": ([7.0, 0.0], [6.0, 2.0]),
+    "vectors": ([6.0, 3.0], [6.0, 4.0]),
 }
 _PLENTY = 20
 _MANY_CLASSES = 20  # with fewer, a class is usually broader, and a few texts say less of it
 # Standard deviations of the prior.
-_SCALE_SPREAD = 0.7  # of the logarithm
-_TERM_SPREAD = 0.1  # of a term's effect, as a share of that of all the usual terms
+_SCALE_SPREAD = 0.5  # of the logarithm
+_TERM_SPREAD = 0.17  # of a term's effect, as a share of that of all the usual terms
 _PRIORS_SPREAD = 1.0
-_INTERCEPT_SPREAD = 0.1
+_INTERCEPT_SPREAD = 0.25
 
 
 def usual_weights(views: int, has_vectors: bool, texts: int, classes: int) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lmapps.support.arrays import Ints, offsets
+from lmapps.support.instructions import prefetch
 from lmapps.support.kernels import kernel
 from lmapps.text.vocabulary import Vocabulary, to_bytes
 from lmapps.text.word_index import LINE_END
@@ -79,6 +80,7 @@ def _append(lines: bytes, spelling: Ints, edges: Ints, count: int) -> int:
 def _spelled_out(ids: Ints, spelling: Ints, edges: Ints) -> Ints:
     size = 0
     for word in ids:
+        prefetch(spelling, edges[max(word, 0)])
         size += 1 if word == LINE_END else edges[word + 1] - edges[word]
     text, at = np.empty(size, np.uint8), 0
     for word in ids:

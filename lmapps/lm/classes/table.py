@@ -152,6 +152,8 @@ def _sum_steps(
             soon = get(first_step, get(rows, min(at + 8, len(rows) - 1)))
             prefetch(steps, soon)
             prefetch(owners, soon)
+            prefetch(steps, soon + 16)
+            prefetch(owners, soon + 16)
             row, count = rows[at], np.float32(counts[at])
             if START < row < len(shared):
                 tokens[text] += count

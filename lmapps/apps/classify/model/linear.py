@@ -195,26 +195,48 @@ def _margins(source: _Source, weights: Floats) -> Floats:
     return margins
 
 
+@inline
+def _look_ahead(source: _Source, order: Ints, place: int, weights: Floats) -> None:
+    """Start loading the openings of the next texts. Each step needs what the one before loaded."""
+    counts, rows, firsts, features, scales = source
+    last, classes = len(order) - 1, weights.shape[1]
+    prefetch(firsts, order[min(place + 4, last)])
+    text = order[min(place + 3, last)]
+    for at in range(firsts[text], min(firsts[text + 1], firsts[text] + 256) + 15, 16):
+        prefetch(rows, at)
+        prefetch(counts, at)
+    text = order[min(place + 2, last)]
+    for at in range(firsts[text], min(firsts[text + 1], firsts[text] + 32)):
+        prefetch(features, get(rows, at))
+    text = order[min(place + 1, last)]
+    for at in range(firsts[text], min(firsts[text + 1], firsts[text] + 32)):
+        feature = get(features, get(rows, at))
+        prefetch(scales, feature)
+        prefetch(weights, feature * classes)
+        prefetch(weights, feature * classes + min(classes, LANES) - 1)
+
+
 @kernel
 def _descend(
     source: _Source, labels: Ints, costs: Floats, order: Ints, weights: Floats, duals: Floats
 ) -> None:
-    counts, rows, firsts = source[:3]
-    classes, (values, columns) = weights.shape[1], _room_for_one(firsts)
+    classes, (values, columns) = weights.shape[1], _room_for_one(source[2])
     margins = np.empty(classes, np.float32)
     for place, text in enumerate(order):
-        soon, later = order[min(place + 1, len(order) - 1)], order[min(place + 2, len(order) - 1)]
-        prefetch(firsts, later)
-        prefetch(duals, soon * classes)
-        for at in range(firsts[soon], min(firsts[soon + 1], firsts[soon] + 256), 16):
-            prefetch(rows, at)
-            prefetch(counts, at)
+        _look_ahead(source, order, place, weights)
+        soon = order[min(place + 2, len(order) - 1)]
+        prefetch(labels, soon)
+        prefetch(costs, soon)
+        for label in range(0, min(classes, 2 * LANES) + 15, 16):
+            prefetch(duals, soon * classes + label)
         size = _vector(source, text, values, columns, weights)
         squares, ridge = _multiply(values, columns, size, weights, margins), 0.5 / costs[text]
         for label in range(classes):
             sign, dual = 1.0 if label == labels[text] else -1.0, duals[text, label]
             slope = sign * margins[label] - 1 + ridge * dual
+            if not dual and slope >= 0:
+                continue
             duals[text, label] = max(dual - slope / (squares + ridge), 0.0)
             change = np.float32(sign * (duals[text, label] - dual))
-            for at in range(size if change else 0):
+            for at in range(size):
                 weights[np.uint32(columns[at]), label] += values[at] * change

@@ -21,7 +21,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.options import check_options
 from lmapps.text.tokenizers import Tokenizer
 
-DEFAULT_TRAINING = ClassTraining("absolute", Settings(discount=0.9), pools_unigrams=True)
+DEFAULT_TRAINING = ClassTraining("absolute", Settings(discount=0.75), pools_unigrams=True)
 CHARACTERS_READ = 400  # in a longer text, words tell enough
 SMOOTHER_OPTIONS = ("alpha", "discount", "lambdas", "buckets")
 _LITERAL_TOKENIZERS = ("whitespace", "char")

@@ -17,7 +17,8 @@ from lmapps.support.kernels import inline, kernel
 
 MOST_WEIGHTS = 60_000_000  # with many classes, only the commonest n-grams get weights
 MANY_CLASSES, MOST_WEIGHTS_FOR_MANY = 1000, 24_000_000  # their scores need room as well
-PASSES, FURTHER_PASSES = 3, 3
+MOST_PASSES = 3
+STEPS, FURTHER_STEPS = 600_000, 300_000  # with very many texts, fewer passes do as well
 FEW_TEXTS = 600  # up to here, an n-gram of only one text gets weights too
 _MOST_WORKING_NUMBERS = 8_000_000  # the duals and weights of the classes being solved
 _SMALLEST_GROUP = 256
@@ -95,9 +96,9 @@ class Linear:
             columns = self.weights[:, first : first + size]
             group = replace(self, weights=np.ascontiguousarray(columns))
             duals = np.zeros((len(labels), columns.shape[1]), np.float32)
-            group.descend(counts, labels - first, costs * ~is_held, duals, PASSES)
+            group.descend(counts, labels - first, costs * ~is_held, duals, _passes(STEPS, labels))
             margins.append(group.margins(held))
-            group.descend(counts, labels - first, costs, duals, FURTHER_PASSES)
+            group.descend(counts, labels - first, costs, duals, _passes(FURTHER_STEPS, labels))
             columns[:] = group.weights
         return np.hstack(margins)
 
@@ -111,6 +112,10 @@ class Linear:
 
     def _source(self, counts: Counts) -> _Source:
         return counts.data, counts.indices, counts.indptr, self.features, self.scales
+
+
+def _passes(steps: int, labels: Ints) -> int:
+    return min(max(round(steps / len(labels)), 1), MOST_PASSES)
 
 
 def _unevenness(class_counts: csr_array) -> Floats:

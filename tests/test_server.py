@@ -123,6 +123,13 @@ def test_quick_fixes_and_fix_all(editor, uri):
     assert actions(editor, uri, only=["refactor"]) == []
 
 
+def test_a_teams_phrase_is_fixed_across_a_line_break(editor, tmp_path, uri):
+    (tmp_path / "lmapps.toml").write_text('corrections = { "log in page" = "sign on screen" }')
+    editor.open(uri, text := "Open the log in\npage now.\n")
+    [fix_all] = actions(editor, uri, only=["source.fixAll"])
+    assert applied(text, fix_all["edit"]["changes"][uri]) == "Open the sign on\nscreen now.\n"
+
+
 def test_alternatives_are_offered(editor, uri, corrector):
     text = "She bought a new hoase.\n"
     [found] = corrector.corrections(text, "markdown")

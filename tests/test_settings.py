@@ -1,6 +1,7 @@
 """lmapps.toml, overrides by path, and standard input that stands for a file."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,21 @@ def test_overrides_apply_in_order_to_their_paths(found, monkeypatch):
     assert found("uk/c.md", "--locale", "en-US") == {"uk/c.md": american}
     monkeypatch.chdir("uk")
     assert found("c.md", "../a.md") == {"c.md": british, "../a.md": american}
+
+
+def test_words_from_a_pipe_reach_every_override(found):
+    write(
+        {
+            "lmapps.toml": '[[overrides]]\npaths = "b.md"\nthreshold = 0.5',
+            "a.md": TEXT,
+            "b.md": TEXT,
+        }
+    )
+    reading, writing = os.pipe()
+    os.write(writing, b"recieve\ndefinately\n")
+    os.close(writing)
+    assert found(".", "--words", f"/dev/fd/{reading}") == {}
+    os.close(reading)
 
 
 @pytest.mark.parametrize(

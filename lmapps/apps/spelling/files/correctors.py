@@ -24,6 +24,7 @@ class Correctors:
         self._second_opinion: Any = second_opinion
         self._made = lru_cache(most)(self._make)
         self._models = lru_cache(most)(lambda path, stamp: load_word_model(path))
+        self._words = lru_cache(most)(lambda path, stamp: _words_in(path))
 
     def of(self, values: Values, folder: Path, to_be_made: Path | None = None) -> SpellCorrector:
         """`to_be_made` is a list of words that may not exist yet."""
@@ -34,22 +35,22 @@ class Correctors:
         )
         model = values.get("model", ENGLISH)
         options = tuple((key, values[key]) for key in _AS_GIVEN if key in values)
-        stamps = tuple(map(_stamp, (*lists, values.get("channel", ""))))
         corrections = tuple(values["corrections"].items())
-        return self._made((model, _stamp(model)), lists, options, corrections, stamps)
+        stamped = tuple((each, _stamp(each)) for each in lists)
+        channel = _stamp(values.get("channel", ""))
+        return self._made((model, _stamp(model)), stamped, options, corrections, channel)
 
     def _make(
         self,
         model: tuple[str, Hashable],
-        lists: Iterable[Path],
+        lists: Iterable[tuple[Path, Hashable]],
         options: Iterable[tuple[str, Any]],
         corrections: Iterable[tuple[str, str]],
-        stamps: Hashable,
+        channel_stamp: Hashable,
     ) -> SpellCorrector:
-        words = (personal_words(TextFile(each, is_auxiliary=True).lines()) for each in lists)
         corrector = SpellCorrector(
             self._models(*model),
-            words=set().union(*words),
+            words=set().union(*(self._words(*each) for each in lists)),
             corrections=dict(corrections),
             second_opinion=self._second_opinion,
             **dict(options),
@@ -72,6 +73,10 @@ def add_word(path: Path, word: str) -> None:
     inputs.release(path)
     with atomic_write(path) as output:
         output.writelines(file.encoded([text]))
+
+
+def _words_in(path: Path) -> set[str]:
+    return personal_words(TextFile(path, is_auxiliary=True).lines())
 
 
 def _stamp(path: str | Path) -> Hashable:

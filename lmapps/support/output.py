@@ -4,7 +4,7 @@ import gzip
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -13,6 +13,12 @@ from lmapps.support import inputs
 from lmapps.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+def shared_folder(paths: Iterable[PathLike]) -> str:
+    """Return the deepest folder that holds all these, below which their copies are laid out."""
+    named = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+    return os.path.commonpath([path if path.is_dir() else path.parent for path in named])
 
 
 @contextmanager

@@ -31,6 +31,7 @@ MAX_GZIP_RATIO, _SMALL_GZIP = 200, 1 << 19  # a smaller file may expand as far a
 ZSTD_SUFFIXES = (".zst", ".zstd")
 _ZSTD_STEP = 1 << 11  # the library unpacks all that it is given, which may grow 30,000 times
 _NOT_SPACE = re.compile(r"\S")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 BYTE_ORDER_MARK = "\ufeff"
 # An escaped backslash, a pair of surrogates, or in the group a lone one.
 _SURROGATE_ESCAPES = re.compile(
@@ -312,6 +313,11 @@ def _detected(data: bytes) -> str | None:
     eras = EncodingEra.ALL & ~(EncodingEra.DOS | EncodingEra.MAINFRAME)  # they would claim a lone £
     options: dict[str, Any] = {"prefer_superset": True, "no_match_encoding": None}
     return detect(data, encoding_era=eras, max_bytes=len(data), **options)["encoding"]
+
+
+def without_surrogates(text: str) -> str:
+    """Replace lone surrogates, which no codec takes, by a character as wide in every one."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def _without_lone_surrogates(json_text: str) -> str:

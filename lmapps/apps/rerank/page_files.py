@@ -13,7 +13,7 @@ from lmapps.apps.rerank.readers import HOCR, format_of
 from lmapps.metrics.word_errors import word_error_rate, written_words
 from lmapps.support import inputs
 from lmapps.support.errors import InputError
-from lmapps.support.output import text_output
+from lmapps.support.output import shared_folder, text_output
 from lmapps.text.files import STANDARD_INPUT, TextFile, whole
 from lmapps.text.layout import MAX_LENGTH, layout_format
 from lmapps.text.sources import files_below
@@ -71,8 +71,7 @@ def destinations(
         raise click.UsageError("Standard input has no name to give its copy in a folder.")
     if Path(output).exists() and not Path(output).is_dir():
         raise InputError(f"{output}: name a folder, to hold a file for each page")
-    paths = (Path(file.path).absolute() for file in named)
-    root = os.path.commonpath([os.path.normpath(at if at.is_dir() else at.parent) for at in paths])
+    root = shared_folder(file.path for file in named)
     targets: dict[Path, TextFile] = {}
     for page in pages:
         target = Path(output, os.path.relpath(page.path, root))

@@ -42,8 +42,7 @@ def hearing(decision: Decision, model: Transformer) -> Hearing:
     doubts = [decision.writer.verdict({at: 0.0}) for at in asked.tolist()]
     fixes = decision.fixes(LIKELY)
     texts = [text for doubt in doubts for text in excerpts(shortlist.passage, fixes, doubt)]
-    scores = model.token_scores(texts, with_ends=False, is_rough=True)
-    as_typed, as_meant = np.fromiter(map(np.sum, scores), float).reshape(-1, 2).T
+    as_typed, as_meant = model.score_starts(texts, is_rough=True).reshape(-1, 2).T
     gains = np.nan_to_num(as_meant - as_typed)
     best_gains = np.full(len(shortlist.passage), -np.inf)
     np.maximum.at(best_gains, positions[asked], gains)

@@ -15,13 +15,13 @@ from lmapps.lm.transformer.opening import folder_of, opened
 from lmapps.lm.transformer.packing import Ids
 from lmapps.support.arrays import Floats
 from lmapps.support.errors import InputError
+from lmapps.text.files import without_surrogates
 from lmapps.text.records import TEXT_FIELD
 from lmapps.text.sources import Text, documents, in_field
 from lmapps.text.vocabulary import END, SPECIAL_WORDS
 
 LONGEST_TEXT = 1 << 23  # characters, each of which takes the tokenizer about 100 bytes
 _TEXTS_AT_A_TIME = 2048
-_SURROGATES = re.compile("[\ud800-\udfff]")  # the tokenizer refuses them
 
 
 class _NotByWordError(InputError, AttributeError):
@@ -71,9 +71,10 @@ class Transformer:
             raise InputError("score_batch takes a list of sentences; for one, use score")
         return np.fromiter(map(np.sum, self.token_scores(sentences)), float)
 
-    def score_starts(self, texts: Iterable[str]) -> Floats:
+    def score_starts(self, texts: Iterable[str], is_rough: bool = False) -> Floats:
         """Like `score_batch`, for texts that may go on."""
-        return np.fromiter(map(np.sum, self.token_scores(texts, with_ends=False)), float)
+        scores = self.token_scores(texts, with_ends=False, is_rough=is_rough)
+        return np.fromiter(map(np.sum, scores), float)
 
     def score_words(self, sentence: str) -> list[tuple[str, float]]:
         """Return each run of a text between spaces, and its end, with the score of its tokens."""
@@ -134,7 +135,7 @@ class Transformer:
                     " split this one"
                 )
         return self._tokenizer(
-            [_SURROGATES.sub("\ufffd", text) for text in texts],
+            list(map(without_surrogates, texts)),
             add_special_tokens=False,
             split_special_tokens=True,  # a text that spells one, such as the end's, stays text
             return_attention_mask=False,

@@ -8,13 +8,12 @@ from typing import Any
 from lmapps.apps.classify.readers.columns import USUAL_NAMES, Columns, Example, Places, plain, tidy
 from lmapps.apps.classify.readers.tables import looks_like_table, table_examples
 from lmapps.support.errors import InputError
-from lmapps.text.files import BYTE_ORDER_MARK, TextFile
+from lmapps.text.files import BYTE_ORDER_MARK, TextFile, without_surrogates
 from lmapps.text.sources import files_below
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*)\s*")
 _SPLIT_NAMES = {"train", "training", "dev", "val", "valid", "validation", "test", "testing"}
 _LIST_NAMES = ("labels", "tags", "categories", "classes", "topics", "intents")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def examples(file: TextFile, columns: Columns) -> Iterator[Example]:
@@ -39,7 +38,7 @@ def examples(file: TextFile, columns: Columns) -> Iterator[Example]:
 def _from_files(folder: Path, label: str | None = None) -> Iterator[Example]:
     for path in files_below(folder):
         text = "".join(TextFile(path).line_blocks()).removesuffix("\n")
-        yield Example(text, label, [("path", _SURROGATE.sub("\ufffd", str(path)))])
+        yield Example(text, label, [("path", without_surrogates(str(path)))])
 
 
 def _from_class_folders(folder: Path) -> Iterator[Example]:
@@ -54,7 +53,7 @@ def _from_class_folders(folder: Path) -> Iterator[Example]:
             f" such as {classes[-1]}"
         )
     for each in classes:
-        if _SURROGATE.search(each.name):
+        if without_surrogates(each.name) != each.name:
             raise InputError(f"{folder}: the name {each.name!r} is not UTF-8; rename that folder")
         if not files_below(each):
             raise InputError(f"{each}: this class has no texts; add some, or remove the folder")

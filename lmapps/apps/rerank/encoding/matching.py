@@ -141,8 +141,7 @@ class TransformerMatcher:
             context = " ".join(as_prose(each.preceding).split()[-CONTEXT_WORDS:])
             openings += [len(texts)] * (len(each.texts) + 1)
             texts += [context, *(f"{context} {as_prose(text)}".strip() for text in each.texts)]
-        scores = self.model.token_scores(texts, with_ends=False, is_rough=True)
-        totals = np.fromiter(map(np.sum, scores), float)
+        totals = self.model.score_starts(texts, is_rough=True)
         own: Floats = np.delete(totals - totals[openings], openings)
         return own
 

@@ -18,7 +18,7 @@ from lmapps.apps.spelling.files.library import Libraries
 from lmapps.apps.spelling.files.rewriting import rewrite, version_of
 from lmapps.correct.correction import Review
 from lmapps.support.errors import InputError
-from lmapps.support.output import text_output
+from lmapps.support.output import shared_folder, text_output
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import NotTextError, TextFile
 
@@ -172,8 +172,7 @@ def plan_copies(
     paths: Sequence[str], all_documents: Sequence[Document], folder: Path
 ) -> dict[str, Path]:
     """Mirror the files below the folder that they share, and never over one of them."""
-    named = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
-    root = os.path.commonpath([path if path.is_dir() else path.parent for path in named])
+    root = shared_folder(paths)
     copies = {file.path: folder / os.path.relpath(file.path, root) for file, *_ in all_documents}
     if {target.resolve() for target in copies.values()} & {Path(path).resolve() for path in copies}:
         raise InputError(f"{folder}: the copies would replace the originals; for that use --write")

@@ -46,7 +46,7 @@ class Correctors:
         lists: Iterable[tuple[Path, Hashable]],
         options: Iterable[tuple[str, Any]],
         corrections: Iterable[tuple[str, str]],
-        channel_stamp: Hashable,
+        channel_stamp: Hashable,  # only for the cache's key
     ) -> SpellCorrector:
         corrector = SpellCorrector(
             self._models(*model),

@@ -41,6 +41,12 @@ class Document(NamedTuple):
     is_named: bool
     real_path: str
 
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether it is a file that can be read twice, as a pipe or standard input cannot."""
+        is_input = self.real_path == STANDARD_INPUT or isinstance(self.file, Unsaved)
+        return not is_input and os.path.isfile(self.real_path)  # noqa: PTH113
+
 
 class Listing(NamedTuple):
     documents: list[Document]

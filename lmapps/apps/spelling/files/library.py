@@ -1,6 +1,5 @@
 """Review each document with its own settings, and with the evidence of its project."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -25,7 +24,7 @@ from lmapps.apps.spelling.prose.pieces import Anchors, Prose
 from lmapps.correct.correction import Review
 from lmapps.correct.judge.usage import Usage, Wording
 from lmapps.support.errors import InputError
-from lmapps.text.files import STANDARD_INPUT, TextFile, is_compressed
+from lmapps.text.files import TextFile, is_compressed
 from lmapps.text.layout import layout_format
 from lmapps.text.vocabulary import Vocabulary
 
@@ -77,13 +76,11 @@ class Library:
         self._in_collections = corrector.in_collections(scans, _opened_apart)
 
     def _is_collected(self, document: Document) -> bool:
-        """Pipes cannot be read twice, and a long text is a collection by itself."""
-        path = Path(document.real_path)
-        is_file = document.real_path != STANDARD_INPUT and os.path.isfile(path)  # noqa: PTH113
-        is_file &= not isinstance(document.file, Unsaved)
-        if document.real_path in self._small or not (document.markup and is_file):
+        """A long text is a collection by itself."""
+        path, markup = document.real_path, document.markup
+        if path in self._small or not (markup and document.is_on_disk):
             return False
-        return document.markup in page_files.FORMATS or path.stat().st_size <= LARGEST_PROSE
+        return markup in page_files.FORMATS or Path(path).stat().st_size <= LARGEST_PROSE
 
     def prepare(self, document: Document, doubts: bool) -> Callable[[], Iterable[Review]]:
         """Learn the document's project if need be. Return the rest of the work, for any thread.
@@ -187,9 +184,12 @@ def linked(prose: Iterable[Prose], links: Anchors) -> list[Prose]:
 def _as_member(document: Document) -> Member | None:
     """Pipes, archives and large files stream, and are judged a piece at a time."""
     path, markup = document.real_path, document.markup
-    is_plain_file = path != STANDARD_INPUT and not is_compressed(path)
-    is_plain_file &= not isinstance(document.file, Unsaved)
-    if markup and markup not in page_files.FORMATS and is_plain_file and os.path.isfile(path):  # noqa: PTH113
+    if (
+        markup
+        and markup not in page_files.FORMATS
+        and not is_compressed(path)
+        and document.is_on_disk
+    ):
         member = Member.at(path, markup)
         return member if member.size <= LARGEST_PROSE else None
     return None

@@ -3,7 +3,6 @@
 pygls has its own, but that also ends lines at form feeds and the like, as the protocol does not.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,8 +12,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-_LINE_END = re.compile("\r\n?|\n")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from lmapps.apps.spelling.files.finding import LINE_END
+from lmapps.text.files import without_surrogates
+
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
@@ -31,7 +31,9 @@ class Buffer:
 
     @classmethod
     def opened(cls, item: types.TextDocumentItem, encoding: str) -> "Buffer":
-        return cls(item.uri, item.language_id, item.version, _sound(item.text), encoding)
+        return cls(
+            item.uri, item.language_id, item.version, without_surrogates(item.text), encoding
+        )
 
     @property
     def path(self) -> Path | None:
@@ -43,7 +45,7 @@ class Buffer:
     ) -> "Buffer":
         buffer = self
         for change in changes:
-            text = _sound(change.text)
+            text = without_surrogates(change.text)
             if isinstance(change, types.TextDocumentContentChangePartial):
                 start, end = buffer.span(change.range)
                 text = buffer.text[:start] + text + buffer.text[end:]
@@ -60,7 +62,7 @@ class Buffer:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_END.finditer(self.text))]
+        return [0, *(match.end() for match in LINE_END.finditer(self.text))]
 
     def _offset(self, position: types.Position) -> int:
         """A position past the end of a line, or of the text, stands for that end."""
@@ -87,8 +89,3 @@ class Buffer:
 def path_of(uri: str) -> Path | None:
     path = to_fs_path(uri)
     return Path(path) if path and "\0" not in path else None
-
-
-def _sound(text: str) -> str:
-    """Replace lone surrogates, which no codec takes, by a character of the same width."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

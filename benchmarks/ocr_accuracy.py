@@ -1,6 +1,6 @@
 """Measure the share of OCR errors removed: python -m benchmarks.ocr_accuracy RERANK_DATA
 
-Anything that is fitted sees the first half of a set, and every figure is for the second half.
+Anything that is fitted sees the first half of a set, and the figures are for the second half.
 hOCR and ocr-mibio, which has a training part, are measured whole.
 """
 
@@ -64,6 +64,11 @@ def ocr_text(folder: Path) -> None:
         if "overproof" in records[0]:
             theirs = "\n".join(record["overproof"] for record in records[-len(test) :])
             show_words(name, "overProof", *map(plain_words, (target, source, theirs)))
+            source, target = texts(training)
+            ours = SpellCorrector(channel="ocr").correct(source)
+            theirs = "\n".join(record["overproof"] for record in records[: len(training)])
+            for how, text in (("`--channel ocr`", ours), ("overProof", theirs)):
+                show_words(f"{name}, first half", how, *map(plain_words, (target, source, text)))
 
 
 def main(folder: Path) -> None:

@@ -198,3 +198,24 @@ def test_another_language_takes_corrections_but_no_locale():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         SpellCorrector(**settings)
+
+
+@pytest.mark.parametrize(
+    ("markup", "right", "is_written"),
+    [
+        *[("latex", right, False) for right in ("R&D", "100%", "my_lab", "C#")],
+        *[("html", right, False) for right in ("R&D", "<lab>")],
+        *[("markdown", right, False) for right in ("a|b", "A*", "_lab")],
+        ("mdx", "{lab}", False),
+        ("code:c", "a */ b", False),
+        *[("markdown", right, True) for right in ("R&D", "my_lab", "C#")],
+        ("code:c", "R&D", True),
+        ("text", "<R&D>", True),
+    ],
+)
+def test_a_correction_that_would_be_read_as_markup_is_only_reported(markup, right, is_written):
+    corrector = SpellCorrector(corrections={"research": right})
+    text = "/* We like research here. */" if markup == "code:c" else "We like research here."
+    (found,) = corrector.corrections(text, markup)
+    assert ("markup" in found.objection) != is_written
+    assert (right in corrector.correct(text, markup)) == is_written

@@ -1,5 +1,6 @@
 """Cut a document into pieces that are corrected apart, so that memory stays flat."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, partial
 from typing import NamedTuple
@@ -20,6 +21,15 @@ _CUTS = [
     (". ",),
     (" ", "\t", "\r", "\xa0", "\u3000"),
 ]
+# What a fix must not bring in, since it would be read as markup. Only a team's own can hold these.
+_LIGHT_SYNTAX = r"[*`|<>{}\[\]$]|&\w+;|(?<!\w)_|_(?!\w)"
+_SYNTAX = {
+    formats.PLAIN: "(?!)",
+    "commit": "(?!)",
+    "latex": r"[&%$#_{}~^]",
+    "html": r"[&<>]",
+    formats.SOURCE_CODE: r"[*=#|-][/)}#>]|[/({][*+-]|'''|]]",
+}
 Anchors = Callable[[], Set[str]]
 _Part = tuple[str, str, tuple[Segment, ...], tuple[Anchors, ...]]
 
@@ -35,6 +45,7 @@ class Piece(NamedTuple):
     """Where a fix could break the document, by offsets within the piece."""
     links: tuple[Anchors, ...] = ()
     """Each finds the anchors that some text links to. They run only if a heading has a fix."""
+    markup: str = formats.PLAIN
 
     def objection(self, start: int, end: int, replacement: str) -> str:
         """Return why `replacement` must not be written over `text[start:end]`, or "" if it may."""
@@ -47,6 +58,9 @@ class Piece(NamedTuple):
             return "an apostrophe would end the quoted text"
         if Kind.UNQUOTED in kinds and (" " in replacement or "'" in replacement):
             return "the attribute would need quotation marks"
+        syntax = re.compile(_SYNTAX.get(self.markup.partition(":")[0], _LIGHT_SYNTAX))
+        if marks := set(syntax.findall(replacement)) - set(syntax.findall(self.text, start, end)):
+            return f"{min(marks)} would be read as markup"
         return ""
 
     def _is_linked(self, start: int, end: int) -> bool:
@@ -63,7 +77,7 @@ def pieces(blocks: Iterable[str], markup: str) -> Iterator[Piece]:
     start, line, column = 0, 1, 1
     parts = _plain(blocks) if markup == formats.PLAIN else _marked_up(blocks, markup)
     for text, view, guards, links in parts:
-        yield Piece(text, view, start, line, column, guards, links)
+        yield Piece(text, view, start, line, column, guards, links, markup)
         start += len(text)
         line, column = advance(line, column, text)
 

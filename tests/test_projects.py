@@ -13,7 +13,7 @@ from lmapps import SpellCorrector
 from lmapps.apps.spelling.files import project, project_cache
 from lmapps.apps.spelling.files.library import Library
 from lmapps.apps.spelling.files.project import ProjectFinder
-from lmapps.apps.spelling.files.settings import Settings
+from lmapps.apps.spelling.files.settings import SettingsFinder
 
 OPENINGS = "Every", "A new", "The first", "This", "One more", "Our last", "No other"
 ENDINGS = "holds a queue", "waits for work", "needs a name", "can be stopped", "logs its errors"
@@ -187,7 +187,7 @@ def test_in_a_huge_project_the_largest_folder_within_the_limits_counts(
     write("docs/guide.md", guide("worker"))
     write("docs/deep/page.md", "All is well.\n")
     assert (
-        ProjectFinder([], Settings(Path()), []).folder_for(Path.cwd() / "docs/deep")
+        ProjectFinder([], SettingsFinder(Path()), []).folder_for(Path.cwd() / "docs/deep")
         == Path.cwd() / "docs"
     )
 

@@ -302,6 +302,7 @@ def test_bad_settings_are_told_once_and_left_out(editor, tmp_path, uri, name, co
     assert len(editor.diagnostics(uri)) == 2
     [message] = messages(editor)
     assert cause in message
+    assert actions(editor, uri, only=["source"]) == []
 
 
 @pytest.mark.parametrize(

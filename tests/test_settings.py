@@ -82,6 +82,48 @@ def test_overrides_apply_in_order_to_their_paths(found, monkeypatch):
     assert found("c.md", "../a.md") == {"c.md": british, "../a.md": american}
 
 
+NESTED = {
+    "lmapps.toml": 'words = "w"\nexclude = ["old/"]',
+    "w": "recieve",
+    "own/lmapps.toml": 'locale = "en-US"\nexclude = ["made.md"]',
+    "listed/.lmapps-words": "definately",
+    **dict.fromkeys(["a.md", "old/a.md", "own/a.md", "own/made.md", "listed/a.md"], TEXT),
+}
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ".",
+        "a.md own/a.md own/made.md listed/a.md old/a.md",
+        "own/made.md own/a.md old/a.md listed/a.md a.md",
+        "listed own a.md",
+    ],
+)
+def test_each_file_has_its_nearest_settings_however_it_is_named(found, paths):
+    write(NESTED)
+    expected = {"a.md": ["definately"], "own/a.md": ["recieve", "colour", "definately"]}
+    assert found(*paths.split()) == expected
+
+
+def test_a_word_is_added_to_the_list_of_the_files_own_settings(cli):
+    write({"lmapps.toml": "", "own/lmapps.toml": "", "own/a.md": "We recieve it.\n"})
+    cli("spellfix", ".", "--interactive", stdin="a\n")
+    assert Path("own/.lmapps-words").read_text() == "recieve\n"
+
+
+def test_broken_settings_stop_only_a_check_of_their_own_files(cli, found):
+    write({"pyproject.toml": "", "a.md": TEXT, "bad/lmapps.toml": "[", "bad/a.md": TEXT})
+    assert found("a.md")
+    assert "lmapps.toml" in cli("spellfix", ".", "--check").err
+
+
+def test_a_bad_setting_is_reported_though_no_file_is_read(cli):
+    write({"lmapps.toml": 'locale = "xx"\nexclude = ["a.md"]', "a.md": TEXT})
+    outcome = cli("spellfix", "a.md", "--check", "--only-prose")
+    assert outcome.status == 2 and "locale" in outcome.err
+
+
 def test_words_from_a_pipe_reach_every_override(found):
     write(
         {

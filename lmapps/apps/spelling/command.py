@@ -1,7 +1,6 @@
 """The `spellfix` command."""
 
 import os
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from lmapps.apps.spelling.files.ignoring import rules_of
 from lmapps.apps.spelling.files.interactive import Dialogue
 from lmapps.apps.spelling.files.library import Libraries
 from lmapps.apps.spelling.files.project import ProjectFinder
-from lmapps.apps.spelling.files.settings import Settings
+from lmapps.apps.spelling.files.settings import SettingsFinder
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import FORMATS
 from lmapps.apps.spelling.typed.profile import Typed
@@ -94,8 +93,8 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     input_name = given.get("stdin-filename")
     if input_name and paths != (STANDARD_INPUT,):
         raise click.UsageError("--stdin-filename names standard input; give no other path.")
-    nearest = Settings.nearest(Path(input_name or paths[0]), Path.cwd()) or Settings(Path.cwd())
-    project = replace(nearest, given=given)
+    all_settings = SettingsFinder(Path.cwd(), given)
+    project = all_settings.of_folder(input_name or paths[0])
     configured, settings = project.configured, project.at()
     mode = _mode(given) or (
         "check" if formats.implies_check(given) else _mode(configured) or "print"
@@ -106,9 +105,9 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     selection = Selection(paths, mode, settings, given)
 
     never_read = project.excluded + selection.never_read
-    excluded = never_read + rules_of(Path(), given.get("exclude", ()))
-    applied = excluded if mode != "print" or as_json else []
-    files_found = listing(paths, applied, project, input_name)
+    excluded = selection.never_read + rules_of(Path(), given.get("exclude", ()))
+    applied = excluded if mode != "print" or as_json else None
+    files_found = listing(paths, applied, all_settings, input_name)
     found = files_found.documents
     if mode not in ("print", "output"):  # those give every file back, changed or not
         found = selection.worth_reading(found)
@@ -121,14 +120,16 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
             never_read = never_read + rules_of(real, ["*"])  # copies are no evidence
         copies = plan_copies(paths, found, folder)
 
-    dialogue = Dialogue(word_files(settings, project.folder)[0])
+    dialogue = Dialogue(
+        lambda path: word_files(all_settings.at(path), all_settings.of(path).folder)[0]
+    )
     announce_compiling()
     corrector_for = partial(
-        Correctors(second_opinion=given.get("second-opinion")).of,
-        folder=project.folder,
-        to_be_made=dialogue.words_file if mode == "interactive" else None,
+        Correctors(second_opinion=given.get("second-opinion")).of, adds_words=mode == "interactive"
     )
-    finder = ProjectFinder(paths, project, never_read)
+    if not found:  # a mistake in the settings should not wait for the first changed file
+        corrector_for(settings, project.folder)
+    finder = ProjectFinder(paths, all_settings, never_read)
     batch = Batch(
         Libraries(found, finder, corrector_for, may_be_strict=mode in ("check", "interactive")),
         reporter,

@@ -26,13 +26,11 @@ class Correctors:
         self._models = lru_cache(most)(lambda path, stamp: load_word_model(path))
         self._words = lru_cache(most)(lambda path, stamp: _words_in(path))
 
-    def of(self, values: Values, folder: Path, to_be_made: Path | None = None) -> SpellCorrector:
-        """`to_be_made` is a list of words that may not exist yet."""
-        lists = tuple(
-            each
-            for each in word_files(values, folder)
-            if each not in (to_be_made, folder / WORDS_FILE) or each.exists()
-        )
+    def of(self, values: Values, folder: Path, adds_words: bool = False) -> SpellCorrector:
+        """With `adds_words`, the list that new words go into need not exist yet."""
+        named = word_files(values, folder)
+        optional = [folder / WORDS_FILE, *named[:adds_words]]
+        lists = tuple(each for each in named if each not in optional or each.exists())
         model = values.get("model", ENGLISH)
         options = tuple((key, values[key]) for key in _AS_GIVEN if key in values)
         corrections = tuple(values["corrections"].items())

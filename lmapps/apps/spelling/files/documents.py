@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from lmapps.apps.spelling.files import discovery
 from lmapps.apps.spelling.files.ignoring import Rules
-from lmapps.apps.spelling.files.project import (
-    LARGEST_PROSE,
-)
-from lmapps.apps.spelling.files.settings import Settings
+from lmapps.apps.spelling.files.project import LARGEST_PROSE
+from lmapps.apps.spelling.files.settings import SettingsFinder
 from lmapps.apps.spelling.prose.markup import PLAIN
 from lmapps.text.files import STANDARD_INPUT, TextFile
 
@@ -57,9 +55,15 @@ class Listing(NamedTuple):
 
 
 def listing(
-    paths: Sequence[str], excluded: Rules, settings: Settings, input_name: str | None = None
+    paths: Sequence[str],
+    excluded: Rules | None,
+    settings: SettingsFinder,
+    input_name: str | None = None,
 ) -> Listing:
-    """List the files that `paths` name or hold, each once. Standard input may have a name."""
+    """List the files that `paths` name or hold, each once. Standard input may have a name.
+
+    `excluded` adds to what the settings exclude. With None, nothing is left out.
+    """
     found: dict[str, Document] = {}
     passed_over: set[Path] = set()
     barren = []
@@ -75,17 +79,23 @@ def listing(
     for name in paths:
         is_input = name == STANDARD_INPUT
         path = Path(input_name if is_input and input_name else name)
+        outer = settings.of_folder(path)
+        rules = [] if excluded is None else outer.excluded + excluded
         if is_input and not input_name:
             add(TextFile(name), PLAIN, is_named=True)
         elif not is_input and os.path.isdir(path):  # noqa: PTH112 (it is quiet about permissions)
-            markups = {file: own_markup(file, False) for file in discovery.files_in(path, excluded)}
+            markups = {
+                file: own_markup(file, False)
+                for file in discovery.files_in(path, rules)
+                if (inner := settings.of(file)) is outer or not inner.excludes(file)
+            }
             barren += [] if any(markups.values()) else [name]
             for file, own in markups.items():
                 if own or os.path.isdir(file):  # noqa: PTH112 (one that could not be listed)
                     add(TextFile(file), own or PLAIN, is_named=False)
                 else:
                     passed_over.add(file)
-        elif not discovery.is_matched(path, excluded):
+        elif not discovery.is_matched(path, rules):
             named = Unsaved(input_name) if is_input and input_name else TextFile(name)
             add(named, own_markup(path, True), is_named=True)
     return Listing(list(found.values()), len(passed_over), barren)

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,25 +19,26 @@ _PROMPT = "[y]es, [n]o, a number, [e]dit, [a]dd to my words, [q]uit: "
 
 
 class Dialogue:
-    def __init__(self, words_file: Path) -> None:
-        self.words_file = words_file
-        self.added: set[str] = set()
+    def __init__(self, words_file_of: Callable[[str], Path]) -> None:
+        self._words_file_of = words_file_of
+        self._added: dict[Path, set[str]] = defaultdict(set)
         self.has_quit = False
 
     def accepted(self, file: TextFile, reviews: Iterable[Review]) -> list[Correction]:
         """Return the corrections that the user wants. Quitting keeps those chosen so far."""
         chosen: list[Correction] = []
+        words_file = self._words_file_of(file.path)
         for review in reviews:
             for found in review.findings:
                 if self.has_quit:
                     return chosen
-                if not personal_words([found.original]) <= self.added:
+                if not personal_words([found.original]) <= self._added[words_file]:
                     _show_in_context(file, review, found)
-                    if replacement := self._ask(found):
+                    if replacement := self._ask(found, words_file):
                         chosen.append(replace(found, replacement=replacement))
         return chosen
 
-    def _ask(self, found: Correction) -> str | None:
+    def _ask(self, found: Correction, words_file: Path) -> str | None:
         readings = [Alternative(found.replacement, found.confidence), *found.alternatives]
         options = {
             str(n): each for n, each in enumerate(readings, 1) if each.replacement != found.original
@@ -51,7 +53,7 @@ class Dialogue:
             if answer in ("e", "edit"):
                 return self._read("Replace with: ")
             if answer in ("a", "add"):
-                self._add(found.original)
+                self._add(found.original, words_file)
             self.has_quit |= answer in ("q", "quit")
             if self.has_quit or answer in ("a", "add", "n", "no", "s", "skip"):
                 return None
@@ -62,10 +64,10 @@ class Dialogue:
         self.has_quit |= not line
         return line.strip()
 
-    def _add(self, word: str) -> None:
-        self.added |= personal_words([word])
-        add_word(self.words_file, word)
-        console.tell(f"added {word} to {self.words_file}")
+    def _add(self, word: str, words_file: Path) -> None:
+        self._added[words_file] |= personal_words([word])
+        add_word(words_file, word)
+        console.tell(f"added {word} to {words_file}")
 
 
 def _show_in_context(file: TextFile, review: Review, found: Correction) -> None:

@@ -36,18 +36,21 @@ class Libraries:
         self,
         documents: Sequence[Document],
         finder: ProjectFinder,
-        corrector_for: Callable[[Values], SpellCorrector],
+        corrector_for: Callable[[Values, Path], SpellCorrector],
         may_be_strict: bool,
     ) -> None:
         self._settings, self._may_be_strict = finder.settings, may_be_strict
-        groups: dict[int, tuple[Values, list[Document]]] = {}
+        groups: dict[int, list[Document]] = defaultdict(list)
         for document in documents:
-            values = self._settings.at(document.file.path)
-            groups.setdefault(id(values), (values, []))[1].append(document)
-        self._libraries = {
-            key: Library(corrector_for(values), own, None if values.get("no-project") else finder)
-            for key, (values, own) in groups.items()
-        }
+            groups[id(self._settings.at(document.file.path))].append(document)
+        self._libraries = {}
+        for key, own in groups.items():
+            settings = self._settings.of(own[0].file.path)
+            values = settings.at(own[0].file.path)
+            corrector = corrector_for(values, settings.folder)
+            self._libraries[key] = Library(
+                corrector, own, None if values.get("no-project") else finder
+            )
 
     def prepare(self, document: Document, doubts: bool) -> Callable[[], Iterable[Review]]:
         values = self._settings.at(document.file.path)
@@ -123,7 +126,7 @@ class Library:
 
     def _kept(self, project: Path) -> tuple[Vocabulary, dict[str, Wording]]:
         assert self._finder
-        name = f"{project}{' with comments' * self._finder.settings.at().get('comments', False)}"
+        name = f"{project}{' with comments' * self._finder.settings.given.get('comments', False)}"
         return project_cache.wordings(name, self._finder.members(project) or {}, self._wording)
 
     def _learn(self, project: Path, with_guests: bool) -> SpellCorrector | None:

@@ -3,14 +3,16 @@
 import os
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from lmapps.apps.spelling.files import discovery
 from lmapps.apps.spelling.files.ignoring import Rules
-from lmapps.apps.spelling.files.settings import WORDS_FILE, Settings
+from lmapps.apps.spelling.files.settings import WORDS_FILE, SettingsFinder
 from lmapps.apps.spelling.prose import page_files
+from lmapps.support.errors import InputError
 
 MOST_ENTRIES = 10_000  # files and folders of any kind
 MOST_PROSE, LARGEST_PROSE = 12_000_000, 4_000_000  # bytes in all, and of one file
@@ -39,7 +41,7 @@ class Member(NamedTuple):
 class ProjectFinder:
     """What it finds for a file does not depend on which other files are being checked."""
 
-    def __init__(self, named: Sequence[str], settings: Settings, excluded: Rules) -> None:
+    def __init__(self, named: Sequence[str], settings: SettingsFinder, excluded: Rules) -> None:
         folders = {Path(os.path.realpath(name)) for name in (os.curdir, *named)}
         self._shared = _shared_folders()
         self._named = set(filter(os.path.isdir, folders)) - self._shared
@@ -65,7 +67,12 @@ class ProjectFinder:
             return None
         members, prose, code = {}, 0, 0
         for file in sorted(files, key=lambda file: len(file.parts)):
-            comments = self.settings.at(file).get("comments", False)
+            comments = False
+            with suppress(InputError, OSError):  # it is reported if the file is to be checked
+                settings = self.settings.of(file)
+                if settings.excludes(file):
+                    continue
+                comments = settings.at(file).get("comments", False)
             markup = discovery.markup_of(file, is_named=False, comments=comments)
             is_code = markup is None and code < MOST_CODE and discovery.is_source_code(file)
             if markup in page_files.FORMATS or not (markup or is_code):

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from lmapps.apps.spelling.files.ignoring import Rules, matches, prefix_of, rules_of
+from lmapps.apps.spelling.files.ignoring import Rules, is_repository, matches, prefix_of, rules_of
 from lmapps.correct.propose import channel
 from lmapps.lm.builtin import ENGLISH
 from lmapps.support.errors import InputError
@@ -40,24 +41,13 @@ class Settings:
     folder: Path
     configured: Values = field(default_factory=dict)
     overrides: list[tuple[Rules, Values]] = field(default_factory=list)
+    excluded: Rules = field(default_factory=list)
     given: Values = field(default_factory=dict)
     """By the command line."""
     _by_choice: dict[tuple[int, ...], Values] = field(default_factory=dict, init=False)
 
     @classmethod
-    def nearest(cls, *starts: Path) -> "Settings | None":
-        """Return the settings above the first of `starts` that has any."""
-        for start in (Path(os.path.abspath(each)) for each in starts):  # noqa: PTH100
-            for folder in (start, *start.parents):
-                for file in (folder / OWN_FILE, folder / PYPROJECT):
-                    if file.is_file() and (table := _table_in(file)) is not None:
-                        return cls._of(file, table)
-                if (folder / WORDS_FILE).is_file():
-                    return cls(folder)
-        return None
-
-    @classmethod
-    def _of(cls, file: Path, table: Values) -> "Settings":
+    def of(cls, file: Path, table: Values) -> "Settings":
         values, overrides = checked(table, FOR_A_FILE | _FOR_A_RUN, file.parent, str(file)), []
         for number, each in enumerate(values.pop("overrides", ()), 1):
             place = f"{file}: override {number}"
@@ -65,11 +55,15 @@ class Settings:
             if not own.get("paths"):
                 raise InputError(f'{place}: name its paths, as in paths = ["docs/"]')
             overrides.append((rules_of(file.parent, own.pop("paths")), own))
-        return cls(file.parent, values, overrides)
+        return cls(file.parent, values, overrides, rules_of(file.parent, values.get("exclude", ())))
 
-    @property
-    def excluded(self) -> Rules:
-        return rules_of(self.folder, self.configured.get("exclude", ()))
+    def below(self, folder: Path) -> "Settings":
+        """Return the settings of a folder that has only a list of words of its own."""
+        outer = [str(file) for file in [self.folder / WORDS_FILE] if file.is_file()]
+        return replace(self, folder=folder, configured=merged([{"words": outer}, self.configured]))
+
+    def excludes(self, file: str | Path) -> bool:
+        return bool(self.excluded) and matches(self.excluded, prefix_of(file)[:-1], is_folder=False)
 
     def at(self, path: str | Path | None = None) -> Values:
         """Return what applies to a file, or with no path to the run. Like files share it."""
@@ -82,6 +76,39 @@ class Settings:
             own = (self.overrides[number][1] for number in chosen)
             self._by_choice[chosen] = merged([self.configured, *own, self.given])
         return self._by_choice[chosen]
+
+
+class SettingsFinder:
+    """Finds each file's own settings, reading each folder once."""
+
+    def __init__(self, home: Path, given: Values | None = None) -> None:
+        """A file with no settings above it takes those of `home`, or none."""
+        self._home, self.given = home, given or {}
+        self._blank = Settings(home, given=self.given)
+        self._in, self.of_folder = cache(self._nearest), cache(self._of_folder)
+
+    def nearest(self, folder: str | Path) -> Settings | None:
+        return self._in(Path(prefix_of(folder)))
+
+    def _of_folder(self, folder: str | Path) -> Settings:
+        return self.nearest(folder) or self.nearest(self._home) or self._blank
+
+    def of(self, file: str | Path) -> Settings:
+        return self.of_folder(os.path.dirname(file))  # noqa: PTH120 (there may be thousands)
+
+    def at(self, file: str | Path) -> Values:
+        return self.of(file).at(file)
+
+    def _nearest(self, folder: Path) -> Settings | None:
+        for file in (folder / OWN_FILE, folder / PYPROJECT):
+            if file.is_file() and (table := _table_in(file)) is not None:
+                return replace(Settings.of(file, table), given=self.given)
+        has_words = (folder / WORDS_FILE).is_file()
+        is_top = folder == folder.parent or (has_words and is_repository(str(folder)))
+        outer = None if is_top else self._in(folder.parent)
+        if not has_words:
+            return outer
+        return outer.below(folder) if outer else replace(self._blank, folder=folder)
 
 
 def merged(layers: Iterable[Values]) -> Values:

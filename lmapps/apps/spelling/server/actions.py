@@ -74,7 +74,7 @@ class Presenter:
             for each in checked.findings
             if not (each.is_suspect or each.correction.objection)
         ]
-        if fixes:
+        if fixes and not checked.setup.problem:  # the settings may have ruled some of them out
             title = f"Fix all spelling in this file ({len(fixes):,})"
             yield types.CodeAction(title, FIX_ALL, edit=self._edit(checked, fixes))
 

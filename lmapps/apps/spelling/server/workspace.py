@@ -13,7 +13,14 @@ from lmapps.apps.spelling.files.correctors import Correctors, word_files
 from lmapps.apps.spelling.files.ignoring import is_repository
 from lmapps.apps.spelling.files.library import Library
 from lmapps.apps.spelling.files.project import ProjectFinder
-from lmapps.apps.spelling.files.settings import FOR_A_FILE, Settings, Values, checked, merged
+from lmapps.apps.spelling.files.settings import (
+    FOR_A_FILE,
+    Settings,
+    SettingsFinder,
+    Values,
+    checked,
+    merged,
+)
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import ALIASES, FORMATS, PLAIN
 from lmapps.apps.spelling.server.buffers import Buffer
@@ -67,7 +74,8 @@ class Workspace:
         path, folder = buffer.path, self._folder_of(buffer.path)
         nearest = None
         try:
-            nearest = Settings.nearest(path or folder) if path or self.roots else None
+            if path or self.roots:
+                nearest = SettingsFinder(folder).nearest(path or folder)
             settings = nearest or Settings(folder)
             own = {k: v for k, v in self.options.items() if k.replace("_", "-") in FOR_A_FILE}
             beneath = checked(own, FOR_A_FILE, folder, "the editor's settings")
@@ -75,7 +83,7 @@ class Workspace:
                 buffer, replace(settings, configured=merged([beneath, settings.configured]))
             )
         except (InputError, OSError) as error:
-            problem = f"{describe(error)}. Until that is mended, the default settings apply."
+            problem = f"{describe(error)}. Until that is mended, defaults apply and Fix all is off."
         with suppress(InputError, OSError):
             return self._setup(buffer, Settings(nearest.folder if nearest else folder))._replace(
                 problem=problem
@@ -86,7 +94,7 @@ class Workspace:
     def _setup(self, buffer: Buffer, settings: Settings) -> Setup:
         path = buffer.path
         values, has_home = settings.at(path), bool(path or self.roots)
-        is_excluded = path and discovery.is_matched(path, settings.excluded)
+        is_excluded = path and settings.excludes(path)
         return Setup(
             self._correctors.of(values, settings.folder),
             None if is_excluded else _markup(buffer, values),
@@ -98,7 +106,9 @@ class Workspace:
 
     def library(self, setup: Setup) -> Library:
         """Return a new one, which sees the project as it is now."""
-        finder = ProjectFinder(list(map(str, self.roots)), setup.settings, setup.settings.excluded)
+        comments = setup.settings.at().get("comments")  # which the editor may have asked for
+        settings = SettingsFinder(setup.settings.folder, {"comments": True} if comments else {})
+        finder = ProjectFinder(list(map(str, self.roots)), settings, setup.settings.excluded)
         return Library(setup.corrector, [], finder if setup.uses_project else None)
 
     def _folder_of(self, path: Path | None) -> Path:

@@ -178,6 +178,13 @@ def test_a_submodule_is_compared_with_its_recorded_commit(cli, monkeypatch):
     assert places(cli, ".", *SINCE) == [("inner/a.md", 2)]
 
 
+def test_before_the_first_commit_every_line_is_new(cli):
+    write("a.md", WRONG)
+    git("init")
+    git("add", "-A")
+    assert places(cli, "a.md", "--changed-since", "HEAD") == [("a.md", 1)]
+
+
 def test_a_bad_reference_is_refused(cli, tmp_path, monkeypatch):
     def error(reference):
         result = cli("spellfix", "a.md", "--check", f"--changed-since={reference}")

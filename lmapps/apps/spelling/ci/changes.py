@@ -141,6 +141,8 @@ def _fork_point(top: str, reference: str) -> str:
     is_shallow = _git(top, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
     verify = "rev-parse", "--verify", "--quiet", "--end-of-options"
     commit = _commit(top, *verify, f"{reference}^{{commit}}")
+    if commit is None and reference == "HEAD":  # a hook at the first commit: all is new
+        commit = _commit(top, "hash-object", "-t", "tree", os.devnull)
     deepen = "this clone is shallow, so run git fetch --unshallow, or set fetch-depth: 0"
     if commit is None:
         remedy = deepen if is_shallow else "name a branch, tag or commit that has been fetched"

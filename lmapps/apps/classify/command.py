@@ -77,7 +77,7 @@ def _loaded(path: str, threshold: float | None) -> LanguageModelClassifier:
     return model
 
 
-@classify.command()
+@classify.command(short_help="Train a classifier on labelled texts.")
 @click.argument("data", type=TextFile)
 @console.output_option("CLASSIFIER")
 @text_column
@@ -142,7 +142,7 @@ def train(
         console.tell(f"wrote {output}: {len(classes):,} classes from {len(texts):,} texts")
 
 
-@classify.command()
+@classify.command(short_help="Label new texts.")
 @click.argument("classifier")
 @click.argument("file", type=TextFile, default="-")
 @text_column
@@ -170,7 +170,7 @@ def predict(
         write(example, result)
 
 
-@classify.command()
+@classify.command(short_help="Measure a classifier on labelled texts.")
 @click.argument("classifier")
 @click.argument("data", type=TextFile)
 @text_column
@@ -204,7 +204,7 @@ def evaluate(
         show_classes(truth, list(map(label_name, labels)), covered, as_json)
 
 
-@classify.command()
+@classify.command(short_help="List the rows whose labels are probably wrong.")
 @click.argument("data", type=TextFile)
 @text_column
 @label_column

@@ -26,7 +26,7 @@ from lmapps.text.files import TextFile
     metavar="PATH",
     multiple=True,
     default=["english"],
-    help="Repeatable.  [default: english]",
+    help="An lmapps model, an ARPA file or hf:NAME. Repeatable.  [default: english]",
 )
 @click.option("--weights", metavar="FILE", help="Weights that --tune wrote.")
 @click.option("--input-format", type=click.Choice([*FORMATS, HOCR]), help="[default: recognised]")

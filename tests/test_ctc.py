@@ -365,3 +365,26 @@ def test_the_evaluation_task_tells_a_model_that_knows_the_context(decode):
     unigram, trigram = (each["tasks"]["ctc"] for each in evaluate("e.toml").as_json()["models"])
     assert unigram["word error rate"]["value"] == unigram["with no model"]["value"] > 20
     assert trigram["word error rate"]["value"] == 0
+
+
+GERMAN = "WIR HABEN GESTERN EINEN KLEINEN HUND/T IM GARTEN GEFUNDEN/_ "
+
+
+@pytest.mark.parametrize("repeats", [1, 12])
+def test_speech_in_another_language_is_decoded_without_the_english_model(decoder, repeats):
+    frames = heard(GERMAN * repeats)
+    said = re.sub("/.", "", GERMAN * repeats).strip()
+    assert decoder.decode(frames) == said
+    stream, buffer = decoder.stream(), np.empty((7, len(LABELS)))
+    for at in range(0, len(frames), 7):
+        chunk = frames[at : at + 7]
+        buffer[: len(chunk)] = chunk
+        stream.feed(buffer[: len(chunk)])
+    assert stream.finish() == said and stream.is_foreign
+
+
+def test_the_command_says_when_it_leaves_the_english_model_out(cli):
+    np.save("de.npy", heard(GERMAN)), np.save("en.npy", DOUBTFUL)
+    Path("labels.txt").write_text("\n".join(LABELS))
+    outcome = cli("decode", ".", "--labels", "labels.txt")
+    assert outcome.out.splitlines()[1] == SAID and "left out of 1 utterance " in outcome.err

@@ -170,3 +170,14 @@ def test_a_model_is_not_counted_twice(tmp_path):
 def test_a_small_model_has_less_say():
     small, large = (Weights.default([words]) for words in (500, 200_000))
     assert small.lm[0] == large.lm[0] / 2
+
+
+def test_the_english_model_has_no_say_in_a_list_in_another_language(cli):
+    said = "wir haben gestern einen kleinen hund im garten gefunden"
+    german = NBest(1, [said, said.replace("hund im", "hunt in")], [0.0, -0.5])
+    english = NBest(2, ["eye eight uh jerry", "i ate a cherry"], [0.0, -0.5])
+    write_lists(Path("n.jsonl"), [german, english])
+    outcome = cli("rerank", "n.jsonl")
+    assert outcome.out.splitlines() == [said, "i ate a cherry"]
+    assert "left out of 1 list " in outcome.err
+    assert best_texts(Reranker(weights=Weights((0.5,), (2.5,))), [german]) != [said]

@@ -240,11 +240,11 @@ def _is_one_sentence(text: str) -> bool:
     return text.isprintable() and not (could_be_a_name and os.access(text, os.F_OK))
 
 
-class _BuiltIn(NgramModel):
+class BuiltInModel(NgramModel):
     def __reduce__(self) -> tuple[Any, ...]:
         return english, ()  # every installation has it, wherever its cache may be
 
 
 @cache
 def english() -> NgramModel:
-    return _BuiltIn.from_archive(english_archive(), "the built-in model")
+    return BuiltInModel.from_archive(english_archive(), "the built-in model")

@@ -9,6 +9,7 @@ from lmapps import console
 from lmapps.apps.ctc.decoder import CtcDecoder, Options
 from lmapps.apps.ctc.stream import Transcript
 from lmapps.apps.ctc.utterances import Utterance, utterances
+from lmapps.lm.foreign import left_out_of
 from lmapps.lm.model import NgramModel
 from lmapps.metrics.references import with_references
 from lmapps.support.kernels import announce_compiling
@@ -95,23 +96,28 @@ def decode(
 
 
 def _show(decoder: CtcDecoder, found: list[Utterance], output_format: str, nbest: int) -> list[str]:
-    def read(utterance: Utterance) -> tuple[str, list[Transcript]]:
+    def read(utterance: Utterance) -> tuple[str, list[Transcript], bool]:
         stream = utterance.decoded(decoder)
         transcripts = stream.transcripts(nbest) if output_format == "json" else []
-        return transcripts[0].text if transcripts else stream.text, transcripts
+        return stream.text, transcripts, stream.is_foreign
 
     # This keeps `rerank` from counting the model a second time.
     scored_by = (
         {"scored_by": decoder.model.outline} if decoder.model and decoder.weights.alpha else {}
     )
-    texts = []
-    for utterance, (text, transcripts) in zip(found, parallel_map(read, found), strict=True):
+    texts, foreign = [], 0
+    for utterance, (text, transcripts, is_foreign) in zip(
+        found, parallel_map(read, found), strict=True
+    ):
         texts.append(text)
+        foreign += is_foreign
         if transcripts:
             console.show_json(_record(utterance, transcripts) | scored_by)
         else:
             name = " ".join(utterance.id.split())
             console.show(f"{name} {text}".rstrip() if output_format == "kaldi" else text)
+    if foreign:
+        console.tell(left_out_of(foreign, "utterance"))
     return texts
 
 

@@ -16,6 +16,7 @@ from lmapps.apps.ctc.weights import Weight, Weights
 from lmapps.decode.ctc.beam import Limits
 from lmapps.decode.ctc.search import Search
 from lmapps.lm.builtin import ENGLISH
+from lmapps.lm.foreign import is_only_for_english
 from lmapps.lm.model import NgramModel
 from lmapps.lm.scorer import Scorer
 from lmapps.support.arrays import Array
@@ -129,12 +130,15 @@ class CtcDecoder:
     def stream(self, **options: Any) -> Stream:
         own, weights = changed(self.options, options), self.weights
 
-        def begin(frames: Array) -> tuple[Search, list[str]]:
+        def begin(frames: Array, uses_model: bool) -> tuple[Search, list[str]]:
             matcher = self._matcher_for(frames)
-            language = matcher.language(weights, own.hotwords, own.hotword_weight)
+            in_use = weights if uses_model else Weights.default(None)
+            language = matcher.language(in_use, own.hotwords, own.hotword_weight)
             return Search(language, matcher.model, own.limits()), matcher.texts
 
-        return Stream(len(self.labels), begin)
+        return Stream(
+            len(self.labels), begin, self.model if is_only_for_english(self.model) else None
+        )
 
     def tune(self, batch: Iterable[Logits], references: Iterable[str]) -> "Tuning":
         """Adopt the weights that make the fewest word errors, if cross-validation agrees."""
@@ -155,8 +159,7 @@ class CtcDecoder:
 
     def _decoded(self, logits: Logits, options: dict[str, Any]) -> Stream:
         stream = self.stream(**options)
-        stream.feed(logits)
-        stream.close()
+        stream.close(logits)
         return stream
 
     def _cut(self, batch: Iterable[Logits], lengths: Iterable[int] | None) -> Iterable[Logits]:

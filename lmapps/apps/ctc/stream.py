@@ -10,10 +10,13 @@ import numpy as np
 from lmapps.apps.ctc.logits import Logits, as_matrix, blocks_of
 from lmapps.decode.ctc.history import Path
 from lmapps.decode.ctc.search import Search
+from lmapps.lm.foreign import is_foreign_text
+from lmapps.lm.model import NgramModel
 from lmapps.support.arrays import Array
 from lmapps.support.errors import InputError
 
 _PATHS_FOR_A_TEXT = 10  # different paths may write the same text
+_FRAMES_ON_TRIAL = 1000  # about twenty seconds
 
 
 class Word(NamedTuple):
@@ -38,35 +41,72 @@ class Transcript(NamedTuple):
 class Stream:
     """Feed it an utterance's frames in any chunks. The result is that of decoding them at once."""
 
-    def __init__(self, labels: int, begin: Callable[[Array], tuple[Search, list[str]]]) -> None:
-        """`begin` takes the first frames, and returns the search and what each column writes."""
-        self._labels, self._begin = labels, begin
+    def __init__(
+        self,
+        labels: int,
+        begin: Callable[[Array, bool], tuple[Search, list[str]]],
+        on_trial: NgramModel | None = None,
+    ) -> None:
+        """`begin` takes the first frames and whether to use the model. It returns the search, and
+        what each column writes. A model `on_trial` is dropped if the speech is foreign to it.
+        """
+        self._labels, self._begin, self._on_trial = labels, begin, on_trial
         self._search: Search | None = None
         self._texts: list[str] = []
-        self._is_finished = False
+        self._first_frames: list[Array] = []
+        self._frames = 0
+        self._is_finished = self.is_foreign = False
+        self._text: str | None = None
 
     def feed(self, logits: Logits) -> None:
+        self._feed(logits, np.copy)  # the caller may use its buffer again
+
+    def close(self, logits: Logits = ()) -> None:
+        """Say that the utterance ends here, or with these frames."""
+        if not self._is_finished:
+            self._feed(logits, np.asarray)
+            self._is_finished, self._text = True, None
+            self._end_trial()
+
+    def _feed(self, logits: Logits, kept: Callable[[Array], Array]) -> None:
         if self._is_finished:
             raise InputError("this stream is finished; begin another with stream()")
         if not len(matrix := as_matrix(logits, self._labels)):
             return
         if self._search is None:
-            self._search, self._texts = self._begin(matrix)
+            self._search, self._texts = self._begin(matrix, True)
         if matrix.shape[1] != len(self._texts):
             raise InputError(
                 f"the logits' width changed from {len(self._texts)} to {matrix.shape[1]}"
             )
+        room = _FRAMES_ON_TRIAL - self._frames if self._on_trial else 0
+        if room:
+            self._first_frames.append(kept(matrix[:room]))
+            self._read(matrix[:room])
+        if len(matrix) > room:
+            self._end_trial()
+            self._read(matrix[room:])
+
+    def _read(self, matrix: Array) -> None:
+        assert self._search
+        self._frames, self._text = self._frames + len(matrix), None
         for block in blocks_of(matrix):
             self._search.read(block)
+
+    def _end_trial(self) -> None:
+        model, chunks = self._on_trial, self._first_frames
+        self._on_trial, self._first_frames = None, []
+        if model and chunks and is_foreign_text(model, self.text):
+            self.is_foreign, (self._search, _) = True, self._begin(chunks[0], False)
+            for chunk in chunks:
+                self._read(chunk)
 
     @property
     def text(self) -> str:
         """The best text so far. Later frames may change its last words."""
-        return self._text_of(next(self._search.paths(self._is_finished))) if self._search else ""
-
-    def close(self) -> None:
-        """Say that the utterance ends here."""
-        self._is_finished = True
+        if self._search and self._text is None:
+            self._text = self._text_of(next(self._search.paths(self._is_finished)))
+        return self._text or ""
 
     def finish(self) -> str:
         self.close()

@@ -13,6 +13,7 @@ from lmapps.apps.rerank.errors import Report
 from lmapps.apps.rerank.lists import ReadOptions
 from lmapps.apps.rerank.readers import FORMATS, HOCR, read_lists
 from lmapps.apps.rerank.reranker import Ranking, Reranker
+from lmapps.lm.foreign import left_out_of
 from lmapps.lm.loading import load
 from lmapps.metrics.references import with_references
 from lmapps.text.files import TextFile
@@ -104,7 +105,7 @@ def rerank(
 
 def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_format: str) -> None:
     tables, unknown, tokens = [], np.zeros(len(models)), np.zeros(len(models))
-    is_counted = np.zeros(len(models), np.bool_)
+    is_counted, foreign = np.zeros(len(models), np.bool_), 0
     for ranking in rankings:
         evidence = ranking.evidence
         if output_format == "json":
@@ -114,12 +115,16 @@ def _show_lists(rankings: Iterable[Ranking], models: Sequence[str], output_forma
             _show_texts([each.id for each in evidence.lists], ranking.best_texts(), output_format)
         unknown += evidence.unknown.sum(axis=1)
         tokens += evidence.tokens.sum(axis=1)
-        is_counted |= evidence.is_counted.any(axis=1) & (ranking.weights.recount == 0)
+        if ranking.weights.recount == 0:
+            is_counted |= evidence.is_counted.any(axis=1)
+            foreign += len(set(evidence.owners[evidence.is_foreign.any(axis=0)].tolist()))
         if any(each.reference is not None for each in evidence.lists):
             tables.append(ranking.error_table())
     for model, share in zip(models, unknown / np.maximum(tokens, 1), strict=True):
         if share > 0.5:
             console.tell(f"{share:.0%} of the words are unknown to {model}; is it the right model?")
+    if foreign:
+        console.tell(left_out_of(foreign, "list"))
     for model in compress(models, is_counted):
         console.tell(f"the scores already include {model}, so it is not counted again")
     if tables:

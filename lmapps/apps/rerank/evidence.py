@@ -10,6 +10,7 @@ import numpy as np
 from lmapps.apps.rerank.encoding.matching import AnyMatcher, TransformerMatcher
 from lmapps.apps.rerank.encoding.runs import Memory, Rows, Runs
 from lmapps.apps.rerank.lists import NBest
+from lmapps.lm.foreign import is_foreign, is_only_for_english
 from lmapps.metrics.word_errors import Words, spoken_words, word_errors
 from lmapps.support.arrays import (
     Flags,
@@ -79,6 +80,17 @@ class Evidence:
                 models, np.array([outline == each for each in outlines])[self.owners]
             )
         return is_counted
+
+    @cached_property
+    def is_foreign(self) -> Flags:
+        """For each model, whether most of a hypothesis's list is in a language that it lacks."""
+        flags = np.zeros((len(self._matchers), len(self.texts)), np.bool_)
+        for at, matcher in enumerate(self._matchers):
+            if is_only_for_english(matcher.model):
+                is_odd = is_foreign(self.unknown[at], self.tokens[at])
+                odd = np.bincount(self.owners[is_odd], minlength=len(self.lists))
+                flags[at] = (2 * odd > self.sizes)[self.owners]
+        return flags
 
     @cached_property
     def words(self) -> list[Sequence[int]]:

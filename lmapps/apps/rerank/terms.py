@@ -33,7 +33,8 @@ def parts_of(evidence: Evidence, weights: Weights) -> dict[str, Floats]:
     def term(field: str, shares: Floats | float = 1.0) -> Floats:
         return _weighted(getattr(weights, field), MEASURES[field](evidence) * shares)
 
-    shares = np.where(evidence.is_counted, weights.recount, 1.0)  # of each model's weights
+    is_idle = evidence.is_counted | evidence.is_foreign
+    shares = np.where(is_idle, weights.recount, 1.0)  # of each model's weights
     share = shares.max(axis=0)
     bonuses = np.where(evidence.is_unscored, weights.unscored_word_bonus, weights.word_bonus)
     parts = {

@@ -44,7 +44,8 @@ class Weights(SavedWeights, frozen=True):
     cache: Weight = 0.0
     """Favours the words that the neighbouring lists have."""
     recount: Weight = 1.0
-    """The share of its weights that a model keeps in a list whose scores already include it."""
+    """The share of its weights that a model keeps in a list whose scores already include it, and
+    that the built-in one keeps in a list in another language."""
     characters: Weight = 0.0
     disagreement: tuple[Weight, Weight] = (0.0, 0.0)
     """The cost of each word, and of each letter, that differs from the recogniser's hypotheses."""

@@ -10,7 +10,7 @@ from lmapps.apps.spelling.files import discovery
 from lmapps.apps.spelling.files.ignoring import Rules
 from lmapps.apps.spelling.files.project import LARGEST_PROSE
 from lmapps.apps.spelling.files.settings import SettingsFinder
-from lmapps.apps.spelling.prose.markup import PLAIN
+from lmapps.apps.spelling.prose.markup import PLAIN, SOURCE_CODE
 from lmapps.text.files import STANDARD_INPUT, TextFile
 
 
@@ -69,7 +69,9 @@ def listing(
     barren = []
 
     def own_markup(path: Path, is_named: bool) -> str | None:
-        return discovery.markup_of(path, is_named, settings.at(path).get("comments", False))
+        markup = discovery.markup_of(path, is_named, settings.at(path).get("comments", False))
+        is_found_code = markup and markup.startswith(SOURCE_CODE) and not is_named
+        return None if is_found_code and discovery.is_generated(path) else markup
 
     def add(file: TextFile, own: str | None, is_named: bool) -> None:
         real_path = STANDARD_INPUT if file.path == STANDARD_INPUT else os.path.realpath(file.path)

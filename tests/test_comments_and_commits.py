@@ -77,6 +77,8 @@ def f(nope: int = 0):  # type: nope
 
     nope : nope, optional
         Yes.
+    Nope: nope
+        Yes.
     """
     # for nope in nope:
     #     nope.append(1)
@@ -140,10 +142,71 @@ def test_only_the_prose_of_documentation_is_read(language, source):
     check(source, f"code:{language}")
 
 
+GO = """/*
+int nope(int nope)
+*/
+import "C"
+// +nope:nope
+//export nope
+func Example() {
+	// Output is yes.
+	f() // want "the nope"
+	// Output:
+	// the nope of the nope
+}
+"""
+GRAMMAR = '''def p_rule(p):
+    """nope : nope nope
+            | nope nope"""
+def t_word(t):
+    r"nope"
+'''
+CONTINUED = """# log("nope",
+#     nope, "the nope")
+# return nope if nope else nope
+# This is yes in f(1),
+#   and the yes.
+"""
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("go", GO),
+        ("python", GRAMMAR),
+        ("python", CONTINUED),
+        ("python", '"""Yes: >>> nope + the nope"""'),
+        ("ruby", "f # => the nope\n# >> the nope\n# so it => yes\n"),
+        ("c", "// RUN: the nope\n// CHECK-NEXT: the nope\n// expected-error {{the nope}}\n"),
+        ("rust", "f(); //~^ ERROR the nope\n/// ~~~rust,ignore\n/// the nope\n/// ~~~\n/// Yes."),
+        ("rust", "/// - ```\n///   the nope\n///   ```\n/// Yes."),
+    ],
+    ids=lambda value: value if value.isalpha() else "",
+)
+def test_what_a_program_reads_in_a_comment_is_left(language, source):
+    check(source, f"code:{language}")
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Yes `f('x') or nope` yes `nope` yes",
+        "Yes `nope' yes `nope' yes",
+        "Yes stray` yes `nope` yes",
+        "takes yes $O(m nope)$ steps, and $a + nope b$ yes",
+        "It costs $5 or yes $6.",
+        "This is here for yes;",
+        "these yes don't show in keys()",
+    ],
+)
+def test_code_in_a_sentence_hides_only_itself(comment):
+    check(f"# {comment}\n", "code:python")
+
+
 def test_context_runs_across_the_lines_of_one_comment():
-    source = "# one two\n# three\nx = 1  # four\ny = 2  # five\n# six\n#\n# seven\n"
+    source = "# one two\n# three\nx = 1  # four\ny = 2  # five\n    # six\n#\n# seven\nz # a\n# b"
     passage = typed_passage(prose_view(source, "code:python"))
-    assert passage.sentences.tolist() == [0, 0, 0, 1, 2, 2, 3]
+    assert passage.sentences.tolist() == [0, 0, 0, 1, 2, 2, 3, 4, 5]
 
 
 @pytest.mark.parametrize(

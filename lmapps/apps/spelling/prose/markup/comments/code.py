@@ -33,6 +33,10 @@ _DOCUMENTING = {
     "elixir": re.compile(r"[ \t]*@(?:module|type)?doc +(?:~[sS])?"),
 }
 
+_LEXER_RULE = re.compile(r"""r(["'])\S*\1""")  # some parsers keep their patterns in docstrings
+_GO_OUTPUT = re.compile(r"(?i)(?:unordered )?output:")
+_GO_IMPORT_OF_C = re.compile(r'\s*(?:\*/\s*)?import "C"')
+
 _BETTER_LEXERS = {"scss": "less"}  # SCSS's own takes some comments for values
 _WITH_JSX = ("javascript", "jsx", "tsx")
 _APOSTROPHE = re.compile(r"'(?<=[A-Za-z]')(?=[a-z])")
@@ -47,14 +51,21 @@ class _Token(NamedTuple):
 
 def segments(text: str, language: str) -> Iterator[Segment]:
     lexer = _lexer(language)
-    tokens = list(_tokens(text, lexer))
+    tokens, language = list(_tokens(text, lexer)), lexer.aliases[0]
     for lines in _comments(text, (token for token in tokens if token.kind is Comment)):
-        yield from remarks.segments(text, lines)
-    for start, end in _docstrings(text, tokens, lexer.aliases[0]):
-        if found := _DOCSTRING.fullmatch(text, start, end):
+        if lines and not (language == "go" and _is_read_by_go(text, lines)):
+            yield from remarks.segments(text, lines)
+    for start, end in _docstrings(text, tokens, language):
+        found = _DOCSTRING.fullmatch(text, start, end)
+        if found and not _LEXER_RULE.fullmatch(found[0]):
             yield from remarks.segments(text, _aligned(*_lines(text, *found.span(2))))
             if found[1][0] == "'":  # three of them are in danger only from the last word
                 yield Segment(Kind.QUOTED, start if found[1] == "'" else found.end(2) - 1, end)
+
+
+def _is_read_by_go(text: str, lines: list[Line]) -> bool:
+    """Go holds an example to the output in its comment, and compiles the one above `import "C"`."""
+    return bool(_GO_OUTPUT.match(lines[0].text) or _GO_IMPORT_OF_C.match(text, lines[-1].end))
 
 
 @cache
@@ -113,14 +124,22 @@ def _comments(text: str, tokens: Iterable[_Token]) -> Iterator[list[Line]]:
                 yield _lines(text, start, end)
                 break
             if opener:
-                between = text[last_end : start + opener.start(1)]
-                if opener[1][:3].strip() != last_marker or between.strip(" \t\r") != "\n":
+                marker, place = opener[1][:3].strip(), start + opener.start(1)
+                if marker != last_marker or not _carries_on(text, last_end, place, marker):
                     yield lines
                     lines = []
                 lines.append(Line.of(start + opener.end(), raw[opener.end() :]))
-                last_marker, last_end = opener[1][:3].strip(), start + len(raw)
+                last_marker, last_end = marker, start + len(raw)
             start += len(raw) + 1
     yield lines
+
+
+def _carries_on(text: str, last_end: int, start: int, marker: str) -> bool:
+    """A comment beside code is carried on only by one that is indented further than that code."""
+    if text[last_end:start].strip(" \t\r") != "\n":
+        return False
+    above, below = (Line.of(0, _line_before(text, end)) for end in (last_end, start))
+    return above.text.startswith(marker) or below.indent > above.indent
 
 
 def _lines(text: str, start: int, end: int) -> list[Line]:

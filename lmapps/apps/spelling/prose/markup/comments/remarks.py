@@ -34,8 +34,8 @@ class Line(NamedTuple):
 _FENCES = [
     (re.compile(opening), re.compile(closing))
     for opening, closing in (
-        (r"```[^`]*$", r"^```"),
-        (r"~~~ ?\w*$", r"^~~~"),
+        (r"(?:[-*] |\d\. )?```[^`]*$", r"^```"),
+        (r"~~~ ?[\w,+-]*$", r"^~~~"),
         (r"[@\\](?:code|verbatim|dot)\b", r"[@\\]end\w+"),
         (r"(?i)(?:<\w+>\s*)*<pre\b", r"(?i)</pre>"),
         (r"<code\b[^>]*>(?!.*</code>)", r"</code>"),
@@ -80,11 +80,16 @@ _DIRECTIVE = re.compile(
     r"|(?:noqa|nosec|nolint|NOLINT\w*|NOSONAR|noinspection|sourceMappingURL|SPDX)\b|-\*-|\+build\b"
     r"|(?:eslint|stylelint|prettier|biome|deno|cppcheck|ktlint)-[a-z]|(?:end)?region\b(?! [a-z])"
     r"|(?:eslint|[jy]\w+[lh]int|shellcheck|hadolint|istanbul|[cv]8|clang-format|ReSharper|IWYU)\s"
-    r"|# ?source).*"
+    r"|# ?source|export \w+$|\+[a-z][\w-]*:\w"
+    # What a test expects, and what an example prints.
+    r"|(?:CHECK[A-Z\d-]*|[A-Z\d-]+-(?:NEXT|LABEL|SAME|DAG|NOT)|RUN):|expected-(?:error|warn|note)"
+    r"|~[\^|v]* *(?:ERROR|WARN|NOTE|HELP)|want [\"`].*[\"`]$|=> |>> ).*"
 )
+_MATHS = r"\$(?![\s{(])[^$\n]{1,200}(?<!\s)\$(?![\w{(])"
 _INLINE = re.compile(
-    r"""(?P<code>
-        (?::[\w:]+:)?(?P<ticks>`+)[^`]{1,300}?(?:(?P=ticks)|(?<=\w)'(?!\w))
+    rf"(?P<code>{_MATHS}"
+    r"""|>>>\ [^\n]*
+        |(?::[\w:]+:)?(?<![\w`])(?P<ticks>`++)(?:[^`']{1,300}(?<=\w)'(?![\w`])|[^`]{1,300}(?P=ticks))
         |\{@\w+[^{}]*\}|<(?P<element>code|tt|c|var|kbd)>.{0,300}?</(?P=element)>
         |<(?:see|\w+ref)\b[^<>]*/>|\b[CFLES]<[^<>]*>|[@\\][acp]\ \w+|\\(?:code|link|eqn)\{[^{}]*\}
         |(?<![\w+])\+\w+\+|\|\w+\||\[(?!sic)[\w:.]+\](?![(\[])|\b[0-9a-f]{7,40}\b)
@@ -96,7 +101,8 @@ _INLINE = re.compile(
 _STRING = re.compile(r"""(?<!\w)[a-z]?(["'`]).*?\1|\s(?:#|//|/\*).*""")
 _ENGLISH = re.compile(
     r"(?i)(?:^|\s)(?:the|an|of|to|that|we|it|are|be|was|by|on|which|should|will|can|but|since"
-    r"|because|(?<=[a-z] )(?:a|this)) [a-z]|[a-z]{2}[.?]$"
+    r"|because|th[eo]se|t?here|they|you|have|does|must|would|\w+n't|this is"
+    r"|(?<=[a-z] )(?:a|this)) [a-z]|[a-z]{2}[.?]$"
 )
 _PLAIN_WORDS = re.compile(r"(?: [A-Za-z']+,?){4}[ .]")
 # A line of one of these shapes is code, unless it has the small words of a sentence.
@@ -111,13 +117,16 @@ _STATEMENTS = {
     "query": r"(?:SELECT|INSERT|UPDATE|DELETE|CREATE|ALTER|DROP|FROM|WHERE|JOIN)\b",
     "setting": r"(?:- )?[a-z][\w.-]*:(?: \S+)?$",
     "string": r"\"\"[,:]",
+    "conditional": r"(?:return|yield) .* if .* else ",
+    "grammar rule": r"\| [^|]*$",
 }
 _STATEMENT = re.compile("|".join(_STATEMENTS.values()))
 # A line of a paragraph could begin so too.
 _BARE_STATEMENT = re.compile(
     r"(?:return|raise|del|print|echo|puts|use|using|require|package|def|export|assert) \S+$"
 )
-_DOCUMENTATION = re.compile(r"`|<(?:summary|remarks|returns|exception|see|\w*param\w*)\b")
+_DOCUMENTATION = re.compile(rf"`|{_MATHS}|<(?:summary|remarks|returns|exception|see|\w*param\w*)\b")
+_TERM = re.compile(r"[^\W\d]\w*(?:: \S+)?")
 _LONGEST_LINE = 2000
 
 
@@ -163,8 +172,16 @@ def _end_of_example(lines: list[Line], at: int, previous: Line | None) -> int:
             margin = previous.indent + 1 if is_marked else line.indent
             ends = (n for n in later if lines[n].text and lines[n].indent < margin)
             return next(ends, len(lines))
-    is_term = line.text.isidentifier() and later and lines[at + 1].indent > line.indent
+    is_unfinished = line.text[-1] in ",([" and len(line.text) <= _LONGEST_LINE
+    if is_unfinished and not _LEAD.match(line.text) and _is_code(line.text, is_first=False):
+        return next((n for n in later if not _continues_code(lines[n], line)), len(lines))
+    is_term = later and lines[at + 1].indent > line.indent and _TERM.fullmatch(line.text)
     return at + 1 if is_term and lines[at + 1].text else at
+
+
+def _continues_code(line: Line, first: Line) -> bool:
+    is_inside = line.text and line.indent > first.indent
+    return bool(is_inside and not _ENGLISH.search(_STRING.sub('""', line.text)))
 
 
 def _looks_like_example(lines: list[Line], at: int, previous: Line) -> bool:

@@ -5,6 +5,7 @@ Each recogniser searches for a rare mark, and only then looks at the words aroun
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from rapidfuzz.distance import OSA
 
@@ -35,6 +36,7 @@ _INTRODUCTION = re.compile(
     rf"|instead of|rather than)(?:\s+(?:it|as|like|such))*[\s:{_HIDDEN}]*$"
 )
 _ARROW = re.compile(rf"[>→](?<![^-=]>)[\s{_HIDDEN}]*({_WORD})")
+_INSTEAD_OF = re.compile(rf"instead of ({_WORD})")
 _DROPPED_G = re.compile(r"['’](?<=\w[iI][nN].)(?!\w)")
 _BREAK_OFF = re.compile(
     # An ellipsis, or a dash that does not lead on to the rest of its sentence.
@@ -79,8 +81,9 @@ def mentioned(view: str) -> Iterator[Span]:
 
 
 def shown_with_their_fix(view: str) -> Iterator[Span]:
-    """As changelogs and commit messages have it: recieve -> receive."""
-    for arrow in _ARROW.finditer(view) if ">" in view or "→" in view else ():
+    """As changelogs and commit messages have it: recieve -> receive, or the instead of teh."""
+    arrows = _ARROW.finditer(view) if ">" in view or "→" in view else ()
+    for arrow in chain(arrows, _INSTEAD_OF.finditer(view)):
         reach = max(arrow.start() - _LONGEST_WORD, 0)
         end = reach + len(view[reach : arrow.start()].rstrip(f" -={_HIDDEN}"))
         start = _word_start(view, end)

@@ -8,6 +8,7 @@ import numpy as np
 from lmapps.apps.spelling.typed.articles import wrong_articles
 from lmapps.apps.spelling.typed.foreign import is_abroad
 from lmapps.apps.spelling.typed.meaning import are_barred
+from lmapps.apps.spelling.typed.names import change_names
 from lmapps.apps.spelling.typed.protect import typed_passage
 from lmapps.apps.spelling.typed.repeats import doubled_words
 from lmapps.correct.correction import Alternative, Edit, Fault, Verdict
@@ -70,7 +71,9 @@ class TypedEnglish(Typed):
 
     def _barred(self, shortlist: Shortlist, chosen: Ints) -> Flags:
         few = replace(shortlist, candidates=shortlist.candidates[chosen])
-        return are_barred(few, self.language.lexicon)
+        lexicon = self.language.lexicon
+        flags: Flags = are_barred(few, lexicon) | change_names(few, lexicon)
+        return flags
 
     def _by_rule(self, passage: Passage) -> Iterable[Verdict]:
         return [

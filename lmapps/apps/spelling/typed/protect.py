@@ -41,6 +41,7 @@ FIXED = {
     "mixed case": r"[a-z][A-Z]",
     "dotted": r"\w[.:]\w",
     "word in pieces": rf"\w[*+~&<>\[\]()@#$%´™\ufffd\x80-\x9f{FILLER}]+\w|\w€",
+    "escaped apostrophe": rf"[^\W\d]{FILLER}['’]\w",
     "censored": r"(?<![\w*])\w{1,3}\*\*",
     "underscored": r"(?<!\w)_[^\W_]+\b|\b[^\W_]+_(?!\w)",
 }
@@ -58,7 +59,8 @@ _IS_CODE, _IS_FIXED = (re.compile("|".join(shapes.values())).search for shapes i
 _DIVIDER = re.compile(f"({'|'.join(DIVIDERS.values())})")
 
 # Few runs need the recognisers. They are found by pairs of these classes of character.
-_LETTER, _LOWER, _UPPER, _DIGIT, _SPACE, _SYMBOL, _STOP, _OPEN, _HYPHEN, _MARKUP, _OTHER = range(11)
+_LETTER, _LOWER, _UPPER, _DIGIT, _SPACE = range(5)
+_SYMBOL, _STOP, _OPEN, _HYPHEN, _APOSTROPHE, _MARKUP, _OTHER = range(5, 12)
 _CLASS_OF_CODE = np.full(ord(FILLER) + 2, _LETTER, np.uint8)
 for _class, _characters in {
     _OTHER: punctuation + "“”‘’«»—–…",
@@ -70,6 +72,7 @@ for _class, _characters in {
     _STOP: ".:)]",
     _OPEN: "(",
     _HYPHEN: "-",
+    _APOSTROPHE: "'’",
     _MARKUP: FILLER,
 }.items():
     _CLASS_OF_CODE[list(map(ord, _characters))] = _class
@@ -78,7 +81,7 @@ _IS_HINT = np.zeros((16, 16), np.bool_)
 _IS_HINT[_SYMBOL, :] = _IS_HINT[_LOWER, _UPPER] = _IS_HINT[_OPEN, _STOP] = True
 _IS_HINT[_DIGIT, :_DIGIT] = _IS_HINT[:_DIGIT, _DIGIT] = True
 _IS_HINT[_STOP, :_SPACE] = _IS_HINT[:_SPACE, _OPEN] = _IS_HINT[_STOP, _STOP] = True
-_IS_HINT[_SPACE:, _HYPHEN] = True
+_IS_HINT[_SPACE:, _HYPHEN] = _IS_HINT[_MARKUP, _APOSTROPHE] = True
 
 
 def typed_passage(

@@ -6,13 +6,16 @@ import sys
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 
 import lmapps
 from lmapps import NgramModel
+from lmapps.correct.rehearsal import rehearse_correcting
 from lmapps.lm import builtin
 from lmapps.lm.model import english
 from lmapps.support.kernels import kernel
+from lmapps.support.kernels.first_run import start_rehearsing
 
 SOURCES = {
     "sample_constants": "import numpy as np\nSTEP = 1\nTABLE = np.array([10])\nEXTRA = 100\n",
@@ -131,6 +134,13 @@ def test_a_cached_kernel_that_hashes_text_runs_in_a_new_process(tmp_path):
     assert list(map(int, runs)) == [0, 1]
 
 
+def test_a_kernel_serves_both_python_and_other_kernels():
+    inner = kernel(eval("lambda x: np.arange(x)", {"np": np}))
+    outer = kernel(eval("lambda x: inner(x)[-1] + inner(2 * x)[-1]", {"inner": inner}))
+    assert outer(3) == 7 and not inner.signatures  # it got no machine code of its own
+    assert inner(3).tolist() == [0, 1, 2]
+
+
 def test_a_kernel_with_nowhere_to_be_cached_runs():
     assert kernel(eval("lambda x: x + 1"))(1) == 2
 
@@ -144,7 +154,7 @@ def test_every_kernel_has_the_same_fingerprint_in_every_process():
     ]
     script = """
 import importlib, sys
-from lmapps.support.fingerprint import fingerprint
+from lmapps.support.kernels.fingerprint import fingerprint
 for module in sys.argv[1:]:
     for name, value in vars(importlib.import_module(module)).items():
         if hasattr(value, "py_func"):
@@ -201,3 +211,29 @@ def test_new_code_unpacks_the_model_again_and_removes_old_copies(model_cache, mo
     monkeypatch.setattr(builtin, "_UNPACKING_CODE", ("builtin.py",))
     assert fresh_model() == (score, False)
     assert recent.exists() and not old.exists()
+
+
+PAGE = "Teh letter came form my bank. It said that my acount was overdrawn by 12 pounds.\n"
+WATCHED_PAGE = """
+import gc
+from lmapps.cli.main import run
+run(["spellfix"])
+for each in gc.get_objects():
+    if type(each).__name__ == "_Kernel" and each.signatures:
+        print(each.__name__, len(each.stats.cache_hits))
+"""
+
+
+def test_a_rehearsal_compiles_what_a_page_needs_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "numba.py").write_text("raise SystemExit(1)")  # a checked file is never run
+    assert start_rehearsing([rehearse_correcting, builtin.rehearse_reading]).wait() == 0
+    rehearsed = {path.name for path in tmp_path.rglob("*.nbc")}
+    result = subprocess.run(
+        [sys.executable, "-P", "-c", WATCHED_PAGE], input=PAGE, capture_output=True, text=True
+    )
+    assert result.stdout.startswith("The letter came from my bank.")
+    used = dict(map(str.split, result.stdout.splitlines()[1:]))
+    assert {name for name, hits in used.items() if hits == "0"} == {"score_ids", "find_children"}
+    assert len(rehearsed) == sum(map(int, used.values()))

@@ -1,6 +1,7 @@
 """The built-in English model. It ships packed, and is unpacked once into the user's cache."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,13 +10,17 @@ from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
 from lmapps.english import FOLDER
+from lmapps.lm.store.lookup import score_ids
 from lmapps.lm.store.table import MODEL_KIND, NgramTable
 from lmapps.lm.store.trie import Trie
 from lmapps.support.archive import Archive, read_header
 from lmapps.support.arrays import offsets
 from lmapps.support.errors import InputError
+from lmapps.support.kernels import bind
+from lmapps.support.kernels.first_run import begin_first_run
 from lmapps.support.output import PathLike
-from lmapps.support.progress import explain_first_run
+from lmapps.text.tokenizers import Tokenizer
+from lmapps.text.vocabulary import Vocabulary
 
 ENGLISH = "english"
 PACKED_KIND = "packed n-gram model"
@@ -38,7 +43,7 @@ def english_archive() -> Archive:
     # Absent, damaged, or with no home folder to look in: unpack it again.
     with suppress(OSError, InputError, RuntimeError):
         return Archive.open(_cached_copy(packed), MODEL_KIND)
-    explain_first_run()
+    begin_first_run(rehearse_reading)
     archive = unpack(packed)
     with suppress(OSError, InputError, RuntimeError):  # unwritable or full: work from memory
         copy = _cached_copy(packed)
@@ -46,6 +51,11 @@ def english_archive() -> Archive:
         _remove_old_copies(copy.parent)
         archive.save(copy)
     return archive
+
+
+def rehearse_reading() -> None:
+    """Call the kernels that turn text into ids, which every use of the model comes to next."""
+    Tokenizer().encode("A word.", Vocabulary(), with_ends=True)
 
 
 def _cached_copy(packed: Path) -> Path:
@@ -80,7 +90,10 @@ def pack(archive: Archive, path: PathLike) -> None:
 
 
 def unpack(path: PathLike) -> Archive:
-    packed = Archive.open(path, PACKED_KIND)
+    with ThreadPoolExecutor(1) as pool:  # decompress, and meanwhile compile what normalizing needs
+        opening = pool.submit(Archive.open, path, PACKED_KIND)
+        bind(score_ids, examples=(np.zeros(0, np.int64), np.zeros(0, np.int32)))
+    packed = opening.result()
     bounds, fanouts, codes = (packed.arrays[name] for name in ("bounds", "fanouts", "codes"))
     families = np.append(bounds[1], fanouts)
     totals = np.zeros(len(codes) + 1, np.int32)  # they wrap around, but their differences are exact

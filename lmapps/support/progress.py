@@ -1,8 +1,6 @@
 """Progress bars and notices for long work. Only the command line turns them on."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -28,12 +26,3 @@ def track(
         for item in items:
             yield item
             bar.update(size(item))
-
-
-@cache
-def explain_first_run() -> None:
-    """Say why a command waits, once, if the command line is running."""
-    if notices_enabled:
-        print(
-            "lmapps: first run: unpacking and compiling; later runs start quickly", file=sys.stderr
-        )

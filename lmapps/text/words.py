@@ -38,6 +38,7 @@ _SPECIAL_CLASSES = {
     **dict.fromkeys("\ufe0e\ufe0f\u20e3", OTHER),  # marks that belong to emoji
 }
 _PERIOD, _COMMA, _COLON, _APOSTROPHE, _SPACE, _LINE_FEED, _CAPITAL_I = b".,:' \nI"
+_SMALL_A, _SMALL_Z = b"az"
 _CURLY_APOSTROPHE, _SOFT_HYPHEN, _GLUE = ord("’"), ord(SOFT_HYPHEN), ord(GLUE)
 _TABLED = 0x10000  # text with a later character is lowered by Python
 _NUMBER_CODES = np.array([ord(character) for character in NUMBER], np.uint32)
@@ -150,7 +151,7 @@ def _word_end(codes: Ints, classes: Ints, at: int) -> tuple[int, bool]:
 @inline
 def _is_abbreviation(codes: Ints, start: int, end: int) -> bool:
     if end - start == 1:
-        return bool(codes[start] != _CAPITAL_I and ord("a") <= codes[start] | 32 <= ord("z"))
+        return bool(codes[start] != _CAPITAL_I and _SMALL_A <= codes[start] | 32 <= _SMALL_Z)
     key = 0
     for at in range(start, min(end, start + 7)):
         key = key << 8 | min(codes[at] | 32, 255)

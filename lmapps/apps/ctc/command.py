@@ -12,7 +12,7 @@ from lmapps.apps.ctc.utterances import Utterance, utterances
 from lmapps.lm.foreign import left_out_of
 from lmapps.lm.model import NgramModel
 from lmapps.metrics.references import with_references
-from lmapps.support.kernels import announce_compiling
+from lmapps.support.kernels.first_run import announce_compiling
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 

@@ -8,7 +8,7 @@ from lmapps import console
 from lmapps.apps.filter.filtering import Options, filter_documents
 from lmapps.apps.filter.summary import Summary
 from lmapps.lm.loading import load
-from lmapps.support.kernels import announce_compiling
+from lmapps.support.kernels.first_run import announce_compiling
 
 _PERCENTILES = (10, 30, 50, 70, 90)
 

@@ -21,7 +21,8 @@ from lmapps.apps.spelling.files.settings import SettingsFinder
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import FORMATS
 from lmapps.apps.spelling.typed.profile import Typed
-from lmapps.support.kernels import announce_compiling
+from lmapps.correct.rehearsal import rehearse_correcting
+from lmapps.support.kernels.first_run import announce_compiling
 from lmapps.text.files import STANDARD_INPUT
 
 MODES = ("check", "diff", "write", "interactive", "list-unknown", "output")
@@ -123,7 +124,7 @@ def spellfix(paths: tuple[str, ...], **options: Any) -> int:
     dialogue = Dialogue(
         lambda path: word_files(all_settings.at(path), all_settings.of(path).folder)[0]
     )
-    announce_compiling()
+    announce_compiling(rehearse_correcting)
     corrector_for = partial(
         Correctors(second_opinion=given.get("second-opinion")).of, adds_words=mode == "interactive"
     )

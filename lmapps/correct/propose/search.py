@@ -14,7 +14,7 @@ from lmapps.correct.propose.channel import KEY_BASE, LONGEST, Channel
 from lmapps.correct.propose.lexicon import Lexicon
 from lmapps.decode.word_trie import CLOSING, OPENING
 from lmapps.support.arrays import Floats, Ints
-from lmapps.support.instructions import get
+from lmapps.support.instructions import get, on_stack
 from lmapps.support.kernels import inline, kernel
 from lmapps.text.vocabulary import NO_WORD
 from lmapps.text.words import code_points
@@ -219,9 +219,8 @@ def _search(
     # A ring of buckets: those states that have read up to each of the next few positions.
     ring = np.empty((_RING, _CAPACITY, 5), np.float32)
     slots = np.zeros((_RING, _SLOTS), np.int16)
-    counters = np.zeros((2, _BINS), np.int32)
-    sizes, bins = counters[0], counters[1]
-    lowest = np.empty(_RING)
+    sizes, bins = on_stack(_RING, np.int32), on_stack(_BINS, np.int32)
+    lowest = on_stack(_RING, np.float64)
     start = 0
     for query in range(len(words)):
         end = start + 1

@@ -14,10 +14,17 @@ from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 from xxhash import xxh3_128
 
-from lmapps.support.fingerprint import fingerprint
+from lmapps.support.kernels.fingerprint import fingerprint
 from lmapps.support.output import atomic_write
 
 _SEAL_SIZE = xxh3_128().digest_size
+
+
+def can_cache(function: Any) -> bool:
+    """Say whether one of numba's folders is writable, for code from this function's file."""
+    with suppress(RuntimeError):
+        return bool(CompileResultCacheImpl(function))
+    return False
 
 
 class KernelCache(NullCache):  # type: ignore[misc]

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from lmapps.support import inputs
 from lmapps.support.errors import InputError
+from lmapps.support.inputs import note, refuse_to_replace
 
 if TYPE_CHECKING:
     from lmapps.text.files import TextFile
@@ -85,14 +85,14 @@ def text_files(paths: Iterable[str]) -> list["TextFile"]:
     return [TextFile(file) for file in files]
 
 
-def check_output(output: str, files: Iterable["TextFile"] = ()) -> None:
+def check_output(output: str, inputs: Iterable["TextFile"] = ()) -> None:
     """Refuse, before any long work, an output that cannot be made or would replace an input."""
     path = Path(output)
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{output}: name a file in a folder that exists")
-    for file in files:
-        inputs.note(file.path)
-    inputs.refuse_to_replace(output)
+    for file in inputs:
+        note(file.path)
+    refuse_to_replace(output)
 
 
 def visible(text: str) -> str:

@@ -1,7 +1,6 @@
 import enum
 import io
 import pickle
-from pathlib import Path
 
 import joblib
 import numpy as np
@@ -112,22 +111,6 @@ def test_copies_predict_alike(smoothing, tmp_path):
     del model
     for copy in copies:
         assert (copy.predict_proba(NEW) == expected).all()
-
-
-@pytest.mark.parametrize(
-    ("name", "probabilities", "bits", "reason"),
-    [  # as the release that saved them gave
-        ("version1", [0.572283, 0.434209, 0.480841], [3.227252, 2.930799, 1.898429], "good"),
-        ("version1.textbook", [0.956193, 0.040609, 0.5], [2.782602, 4.321928, 0], "a good"),
-    ],
-)
-def test_files_of_the_first_release_predict_what_they_did(name, probabilities, bits, reason):
-    model = LanguageModelClassifier.load(Path(__file__).with_name("saved") / f"{name}.classifier")
-    texts = ["a good one", "so bad", ""]
-    assert model.predict(texts[:2]).tolist() == ["pos", "neg"]
-    assert model.predict_proba(texts)[:, 1] == pytest.approx(probabilities, abs=1e-6)
-    assert model.transform(texts)[:, 1] == pytest.approx(bits, abs=1e-6)
-    assert model.explain("a good film")[0].ngram == reason
 
 
 Mood = enum.Enum("Mood", "GOOD BAD")

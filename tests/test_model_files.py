@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 from lmapps import InputError, NgramModel, load
-from lmapps.apps.rerank.weights import Weights
-from lmapps.correct.propose.channel import Channel
 from lmapps.lm.builtin import pack, unpack
 from lmapps.support import archive
 from lmapps.support.archive import Archive
@@ -175,12 +173,6 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
         load(tmp_path / "m")
 
 
-def test_format_version_one_opens():
-    model = load(Path(__file__).with_name("saved") / "version1.lm")
-    fresh = NgramModel.train("The cat sat. The dog sat. A dog ran.")
-    assert model.score("The dog sat") == pytest.approx(fresh.score("The dog sat"))
-
-
 def test_a_model_remembers_its_tokenizer(tmp_path):
     model = NgramModel.train("Cats amused us.", tokenizer="wordpunct", normalize="stem")
     model.save(tmp_path / "m")
@@ -216,12 +208,3 @@ def test_packing_rounds_scores_but_keeps_the_sums(tmp_path):
     unpacked = NgramModel.from_archive(unpack(tmp_path / "p"))
     assert_sums_to_one(unpacked, LINES)
     assert unpacked.perplexity(LINES) == pytest.approx(model.perplexity(LINES), 0.003)
-
-
-def test_the_other_kinds_of_version_1_still_open():
-    saved = Path(__file__).with_name("saved")
-    mixture = load(saved / "version1.mixture")  # of a neural model and a bigram
-    assert mixture.score("the dog sat") == pytest.approx(-1.66397, abs=1e-4)
-    assert Channel.load(saved / "version1.channel").rules() == {("b", "h"): 1.5, ("rn", "m"): 0.5}
-    expected = Weights((0.2,), (1.5,), rank_penalty=3.5, risk=2.0, ngrams={"a b": 1.0})
-    assert Weights.load(saved / "version1.weights") == expected

@@ -25,7 +25,7 @@ ONLY_FOR_ONE_LABEL = "unlabelled texts are for the default form, with one label 
 class Method:
     recipes: Sequence[Recipe]
     cost: float | None = None
-    """The linear model's. The textbook form has none."""
+    """For the linear model. The textbook form has none."""
     class_weight: Any = None
 
 

@@ -1,4 +1,4 @@
-"""Candidates for what only a scan does to words: marks for letters, digits for words, specks."""
+"""Candidates for the errors that only a scan makes: marks for letters, digits for words, specks."""
 
 from dataclasses import replace
 

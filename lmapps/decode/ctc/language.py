@@ -29,7 +29,7 @@ FIELDS = [
     ("row", np.int32),  # in the trie of words
     ("length", np.int32),
     ("hot_word", np.int32),  # in the trie of hot words: a match from this word's start
-    ("hot_phrase", np.int32),  # and one from an earlier word's
+    ("hot_phrase", np.int32),  # and one from an earlier word's start
 ]
 Hypothesis = Any
 """A record that has FIELDS."""

@@ -24,7 +24,7 @@ _BACKTICKS = re.compile(r"(?<![`\w])(`{1,2})[^`'\s](?:[^`\n]{0,200}\n)?[^`\n]{0,
 class Exemptions:
     """Follows `lmapps:` comments through the pieces of one document.
 
-    Plain text is often Markdown in all but name, so there code in backticks is exempt too.
+    Plain text is often Markdown in all but name, so its code in backticks is exempt too.
     """
 
     def __init__(self, markup: str) -> None:

@@ -31,7 +31,7 @@ def are_barred(shortlist: Shortlist, lexicon: Lexicon) -> Flags:
 
 
 def _is_no_typo(typed: str, meant: str) -> bool:
-    """A and an go by sound, and any verb in -ize may be written with -ise."""
+    """Articles go by sound, and any verb in -ize may be written with -ise."""
     is_british = typed.replace("is", "iz") == meant.replace("is", "iz") and "iz" in meant[4:]
     return is_british or {typed, meant} == {"a", "an"}
 
@@ -71,7 +71,7 @@ def _flips(typed: str, meant: str) -> bool:
 
 @lru_cache(1 << 16)
 def _negated_rivals(typed: str, meant: str) -> tuple[str, ...]:
-    """Return the opposites of `meant` that the typed string is as near to: *unecrypted*."""
+    """Return the opposites of `meant` that the typed string is as near to: `unecrypted`."""
     if len(meant) < _SHORTEST_STEM or (typed[0] == meant[0] and len(typed) <= len(meant)):
         return ()
     distance = min(OSA.distance(typed, meant), 3)

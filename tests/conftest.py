@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
+import lmapps
 from lmapps import SpellCorrector
 from lmapps.apps.spelling.files import project_cache
 from lmapps.cli.main import run
@@ -62,6 +63,11 @@ def zipf_lines(seed, sentences=300, types=40):
 @pytest.fixture(scope="session")
 def corrector():
     return SpellCorrector()
+
+
+@pytest.fixture(scope="session")
+def bundled_results():
+    return lmapps.evaluate()
 
 
 @pytest.fixture(scope="session")

@@ -58,9 +58,8 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_bundled_example_reports_everything():
-    results = evaluate()
-    report = results.as_json()
+def test_the_bundled_example_reports_everything(bundled_results):
+    report = bundled_results.as_json()
     found = {each["task"]: each for each in report["correlations"]}
     assert found.keys() >= {"spelling", RERANK, "classify"}
     assert found[RERANK]["better"] > 30 and found[RERANK]["spearman"] > 0.7
@@ -79,7 +78,7 @@ def test_the_bundled_example_reports_everything():
         "Perplexity by order and smoother",
         f"Perplexity against {RERANK}",
         "Perplexity against spelling (generated errors)",
-    } <= set(Page(results.as_html()).pictures)
+    } <= set(Page(bundled_results.as_html()).pictures)
 
 
 def test_nothing_built_in_has_learned_from_the_bundled_text():

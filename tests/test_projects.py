@@ -204,3 +204,11 @@ def test_an_unreadable_neighbour_does_not_stop_a_file(check):
     Path("binary.md").write_bytes(bytes(range(256)))
     write("page.md", "We did not recieve the letter.\n")
     assert check("page.md") == [("recieve", "receive")]
+
+
+@pytest.mark.parametrize(("word", "typo"), [("PyTorch", "pytorh"), ("Kubernetes", "kuberntes")])
+def test_a_listed_word_is_offered_once_and_in_its_own_case(word, typo):
+    corrector = SpellCorrector(words=[word])
+    (found,) = corrector.corrections(f"We deployed it with {typo} today.")
+    assert found.replacement == word and found.confidence > 0.6
+    assert word not in [each.replacement for each in found.alternatives]

@@ -11,7 +11,7 @@ from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
 from lmapps.apps.spelling.prose.pieces import Piece, Prose, advance, pieces
 from lmapps.apps.spelling.typed.profile import Typed, TypedEnglish
-from lmapps.correct.correction import Correction, Review, Verdict
+from lmapps.correct.correction import Alternative, Correction, Review, Verdict
 from lmapps.correct.judge.usage import Usage
 from lmapps.correct.page import Choices, Page
 from lmapps.correct.passage import Passage
@@ -29,6 +29,7 @@ from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
+from lmapps.text.words import NUMBER
 
 Source = tuple[Iterable[str], str]
 """A document's blocks of text, and its markup."""
@@ -84,7 +85,7 @@ class SpellCorrector:
         if not (isinstance(channel, Channel) or channel in BUILT_IN):
             channel = Channel.load(channel)
         scorer = load_word_model(model) if isinstance(model, str | os.PathLike) else model
-        listed = personal_words(words)
+        listed = personal_words(words, normalize="none")
         transformer = None if second_opinion is None else _transformer(second_opinion, channel)
         table = {} if corrections is None else corrections
         self.__setstate__((scorer, channel, threshold, listed, transformer, locale, table))
@@ -96,14 +97,16 @@ class SpellCorrector:
             model,
             self._channel,
             self.threshold,
-            self.words,
+            self._as_listed,
             transformer,
             self.locale,
             self._table,
         )
 
     def __setstate__(self, parts: _Parts) -> None:
-        scorer, self._channel, threshold, self.words, transformer, self.locale, self._table = parts
+        scorer, self._channel, threshold, listed, transformer, self.locale, self._table = parts
+        self._as_listed, self.words = listed, personal_words(listed)
+        self._mixed_case = {word.lower(): word for word in sorted(listed) if _has_mixed_case(word)}
         language = Language.of(scorer, _opened(self._channel))
         self._profile = self._profile_for(language, self.words)
         self._profile.second_opinion = transformer
@@ -196,13 +199,22 @@ class SpellCorrector:
     def _review(self, doubts: bool, prose: Prose) -> Review:
         piece, passage = prose
         fixes, suspects, unknown = self._profile.review(passage, self.threshold, doubts)
-        findings = Findings(
-            _clear_of_markup(piece, fixes), _clear_of_markup(piece, suspects), unknown
+        fixes, suspects = (
+            list(map(self._in_listed_case, _clear_of_markup(piece, each)))
+            for each in (fixes, suspects)
         )
+        findings = Findings(fixes, suspects, unknown)
         fixes, suspects, unknown = self._style.applied(prose, findings) if self._style else findings
         return Review(
             piece.text, piece.start, _located(piece, fixes), _located(piece, suspects), unknown
         )
+
+    def _in_listed_case(self, verdict: Verdict) -> Verdict:
+        readings = [
+            Alternative(text if text.isupper() else self._mixed_case.get(text.lower(), text), p)
+            for text, p in verdict.readings
+        ]
+        return verdict._replace(readings=readings)
 
     def _review_page(self, doubts: bool, page: Page) -> Iterator[Review]:
         return self.review_prose(self._of_page(page), doubts)
@@ -217,11 +229,16 @@ class SpellCorrector:
         return Prose(piece, self._profile.read(piece.text, piece.view, choices))
 
 
-def personal_words(words: Iterable[str] | PathLike) -> set[str]:
+def personal_words(words: Iterable[str] | PathLike, normalize: str = "lower") -> set[str]:
     """Return the words of a list or a file as the corrector sees them. `#` begins a comment."""
     lines = TextFile(words).lines() if isinstance(words, str | os.PathLike) else words
     text = "\n".join(line.partition(" #")[0] for line in lines if not line.startswith("#"))
-    return set(Tokenizer().tokens(text))
+    return set(Tokenizer(normalize=normalize).tokens(text)) - {NUMBER}
+
+
+def _has_mixed_case(word: str) -> bool:
+    """A first capital may only have begun a sentence, but PyTorch is always spelled so."""
+    return not word.isupper() and word[1:] != word[1:].lower()
 
 
 def _opened(channel: Channel | PathLike) -> Channel:

@@ -136,12 +136,16 @@ class Proposer:
             if len(group):
                 spelled = [passage.types.words[each] for each in group.tolist()]
                 parts.append(flattened(self.searcher.recalled(spelled, effort), group, span=1))
+        has_twins = False
         if self.among_terms and len(unlisted):
             spelled = [passage.types.words[each] for each in unlisted.tolist()]
             terms = flattened(self.among_terms.recalled(spelled, AMONG_TERMS), unlisted, span=1)
             is_other = terms.words[:, 0] != type_words[terms.positions]
             parts.append(terms[np.flatnonzero(is_other & (terms.words[:, 1] == NO_WORD))])
+            has_twins = any(self.lexicon.traits[parts[-1].words[:, 0]] & Trait.TARGET)
         by_type = Candidates.merged(*parts)
+        if has_twins:  # a user's word that is known anyway would split its confidence with itself
+            by_type = by_type.cheapest()
         low = by_type.positions.searchsorted(passage.type_ids[positions])
         high = by_type.positions.searchsorted(passage.type_ids[positions], "right")
         singles = by_type[ranges(low, high - low)]

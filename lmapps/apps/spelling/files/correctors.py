@@ -74,7 +74,7 @@ def add_word(path: Path, word: str) -> None:
 
 
 def _words_in(path: Path) -> set[str]:
-    return personal_words(TextFile(path, is_auxiliary=True).lines())
+    return personal_words(TextFile(path, is_auxiliary=True).lines(), normalize="none")
 
 
 def _stamp(path: str | Path) -> Hashable:

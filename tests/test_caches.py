@@ -134,6 +134,18 @@ def test_a_cached_kernel_that_hashes_text_runs_in_a_new_process(tmp_path):
     assert list(map(int, runs)) == [0, 1]
 
 
+def test_a_cached_kernel_raises_what_a_fresh_one_does(tmp_path):
+    (tmp_path / "raising.py").write_text(
+        "import numpy as np\nfrom lmapps.support.kernels import kernel\n"
+        "@kernel\ndef fill(target, source):\n    target[:] = source\n"
+        "@kernel\ndef filled(size):\n    fill(np.empty(2), np.zeros(size))\n"
+        "try:\n    filled(3)\nexcept ValueError as error:\n"
+        "    print(len(filled.stats.cache_hits), error)"
+    )
+    runs = [subprocess.check_output([sys.executable, tmp_path / "raising.py"]) for _ in range(2)]
+    assert [run[:1] for run in runs] == [b"0", b"1"] and runs[0][1:] == runs[1][1:]
+
+
 def test_a_kernel_serves_both_python_and_other_kernels():
     inner = kernel(eval("lambda x: np.arange(x)", {"np": np}))
     outer = kernel(eval("lambda x: inner(x)[-1] + inner(2 * x)[-1]", {"inner": inner}))

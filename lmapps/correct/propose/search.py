@@ -85,7 +85,9 @@ class Searcher:
             branches = lexicon.letters, lexicon.first_child, self.masks
             trie = *branches, lexicon.priors, lexicon.closed_words
             rules = *channel.index, channel.meant, self.openers, channel.costs
-            arguments: list[Any] = [codes, *trie, *rules, *effort[1:], *found]
+            # A ring of buckets: those states that have read up to each of the next few positions.
+            ring = np.empty((_RING, _CAPACITY, 5), np.float32), np.zeros((_RING, _SLOTS), np.int16)
+            arguments: list[Any] = [codes, *trie, *rules, *effort[1:], *found, *ring]
             _search(*arguments)
         return found
 
@@ -215,10 +217,9 @@ def _search(
     words: Ints,
     costs: Floats,
     edits: Ints,
+    ring: Floats,
+    slots: Ints,
 ) -> None:
-    # A ring of buckets: those states that have read up to each of the next few positions.
-    ring = np.empty((_RING, _CAPACITY, 5), np.float32)
-    slots = np.zeros((_RING, _SLOTS), np.int16)
     sizes, bins = on_stack(_RING, np.int32), on_stack(_BINS, np.int32)
     lowest = on_stack(_RING, np.float64)
     start = 0

@@ -51,10 +51,16 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
             if self._storage.check_cachable(compiled):
-                payload = dumps(self._storage.reduce(compiled))
+                payload = dumps(self._reduced(compiled))
                 self._storage.locator.ensure_cache_path()
                 with atomic_write(self._path(signature, compiled.codegen)) as file:
                     file.write(self._seal(payload) + payload)
+
+    def _reduced(self, compiled: Any) -> tuple[Any, ...]:
+        """Leave out environments that the code only declares: loading one imports its module."""
+        *rest, environments = self._storage.reduce(compiled)
+        code = compiled.library.get_llvm_str()
+        return *rest, tuple(each for each in environments if code.count(each.env_name) > 1)
 
     @cached_property
     def _storage(self) -> Any:

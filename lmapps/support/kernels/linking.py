@@ -6,6 +6,8 @@ again in every caller, all the way up.
 
 from typing import Any
 
+from llvmlite import binding as llvm
+from llvmlite import ir
 from numba import _dynfunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -15,6 +17,15 @@ class _Whole(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         if module.name != "wrapper":  # it only unpacks arguments, and is optimised with the whole
             super()._optimize_functions(module)
+
+    def _get_module_for_linking(self) -> Any:
+        """Nothing links to a whole, so its cached form needs only the names that it exports."""
+        names = ir.Module()
+        for function in self.get_defined_functions():
+            if function.linkage == llvm.Linkage.external:
+                empty = ir.Function(names, ir.FunctionType(ir.VoidType(), []), function.name)
+                ir.IRBuilder(empty.append_basic_block()).ret_void()
+        return llvm.parse_assembly(str(names))
 
 
 class _Part(JITCodeLibrary):  # type: ignore[misc]

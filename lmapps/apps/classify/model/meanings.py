@@ -152,8 +152,10 @@ def _pool(ids: Ints, codes: Ints, importances: Floats) -> tuple[Floats, Floats]:
                 _add(opening, shares[1, at], vector)
         for kind, total in enumerate((whole, opening)):
             scale = np.float32((_dot(total, total) + 1e-12) ** -0.5)
-            total *= scale
-            shares[kind, start:end] *= scale
+            for at in range(len(total)):  # `*=` would take a second to compile
+                total[at] *= scale
+            for at in range(start, end):
+                shares[kind, at] *= scale
         vectors[text, -1] = 1
     return vectors, shares
 

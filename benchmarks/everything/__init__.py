@@ -1,0 +1,1 @@
+"""Every command and public call, timed at three sizes."""

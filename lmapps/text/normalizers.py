@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from lmapps.support.errors import InputError
-from lmapps.text.by_type import ByType
+from lmapps.text.by_type.rewriting import ByType
 
 Normalizer = Callable[[str], str]
 

@@ -18,7 +18,7 @@ from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError, optional_module
 from lmapps.support.kernels import kernel
 from lmapps.support.threads import parallel_map
-from lmapps.text.by_type import ByType
+from lmapps.text.by_type import nltk_tokens
 from lmapps.text.normalizers import Normalizer, normalizer
 from lmapps.text.sources import Document, Text, documents
 from lmapps.text.vocabulary import (
@@ -45,8 +45,6 @@ VISIBLE_SPACE = "▁"
 SENTENCEPIECE = "sentencepiece"
 _BLANK, _VISIBLE = ord(" "), ord(VISIBLE_SPACE)
 _LARGEST_PIECES_FILE = 1 << 27
-_RUN_END = "\ue001"
-_PIECE = re.compile(r".{1,200000}\S*", re.S)
 _AS_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # Everything up to the last place where every sentence rule agrees that a sentence ends.
@@ -97,28 +95,8 @@ def _sentences(text: str, by_line: bool) -> list[str]:
     return [found for each in paragraphs for found in _punkt().tokenize(each)]
 
 
-def _nltk(class_name: str) -> Splitter:
-    def split(text: str, by_line: bool) -> str:
-        import nltk.tokenize
-
-        tokenize = getattr(nltk.tokenize, class_name)().tokenize
-        return "".join(" ".join(tokenize(each)) + "\n" for each in _sentences(text, by_line))
-
-    return split
-
-
-@ByType
-def _split_runs(runs: list[str]) -> list[str]:
-    """WordPunct ignores context, so many runs can share a call; too many would time it out."""
-    from nltk.tokenize import wordpunct_tokenize
-
-    joined = f" {_RUN_END} ".join(run.replace(_RUN_END, " ") for run in runs)
-    tokens = " ".join(" ".join(wordpunct_tokenize(piece)) for piece in _PIECE.findall(joined))
-    return tokens.split(_RUN_END)
-
-
-def _wordpunct(text: str, by_line: bool) -> str:
-    return _split_runs("\n".join([*_sentences(text, by_line), ""]))
+def _nltk(tokenize: Callable[[list[str]], str]) -> Splitter:
+    return lambda text, by_line: tokenize(_sentences(text, by_line))
 
 
 @cache
@@ -150,9 +128,9 @@ def _pieces_in(path: str) -> str:
 
 SPLITTERS: dict[str, Splitter] = {
     "words": _words,
-    "treebank": _nltk("TreebankWordTokenizer"),
-    "wordpunct": _wordpunct,
-    "tweet": _nltk("TweetTokenizer"),
+    "treebank": _nltk(nltk_tokens.treebank),
+    "wordpunct": _nltk(nltk_tokens.wordpunct),
+    "tweet": _nltk(nltk_tokens.tweet),
     "whitespace": _whitespace,
     "char": _characters,
 }

@@ -1,0 +1,1 @@
+"""Slow work on tokens, done once for each distinct one."""

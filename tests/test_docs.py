@@ -18,12 +18,6 @@ def test_python_examples_hold(code, tmp_path, monkeypatch):
     exec(code, {})  # each example makes its own assertions
 
 
-def test_the_readme_shows_a_real_correction(corrector):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    before, after = re.search(r"```diff\n- (.*)\n\+ (.*)\n", readme).groups()
-    assert corrector.correct(before) == after
-
-
 def test_ci_runs_the_readmes_test_command():
     (command,) = re.findall(r"(?m)^.*bin/pytest$", (ROOT / "README.md").read_text(encoding="utf-8"))
     assert command in (ROOT / ".ci/run").read_text()

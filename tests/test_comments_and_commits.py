@@ -116,32 +116,6 @@ RUST = """//! Yes, [`nope`] and [yes](nope).
 #[doc = "nope"]
 fn f() {}
 """
-
-
-@pytest.mark.parametrize(
-    ("language", "source"),
-    [
-        ("python", PYTHON),
-        ("java", JAVA),
-        ("javascript", JAVASCRIPT),
-        ("tsx", "const a = <p>Don't nope</p>; // yes\nconst b = 'a // nope';\n"),
-        ("rust", RUST),
-        ("go", "//go:build nope\n\n// Yes, like so:\n//\n//\tnope nope\n//\n// Yes.\n"),
-        ("c", "#include <nope>\n#if 0\n// nope\n#endif\n/** \\param[in] nope yes */\n"),
-        ("csharp", '/// <summary>Yes, <see cref="nope"/>.</summary>\n/// <param name="nope">yes'),
-        ("haskell", "{-# LANGUAGE Nope #-}\n-- yes\n-- >>> nope\n-- nope\n"),
-        ("perl", "1;\n\n=head1 Yes\n\nYes, C<nope>.\n\n    nope nope\n\n=cut\n"),
-        ("ruby", "=begin\nyes\n=end\nx = <<A\n# nope\nA\n# yes\n"),
-        ("r", "#' Yes.\n#' @param nope yes\n#' @examples\n#' nope nope\n"),
-        ("julia", '"""\n    nope(nope)\n\nYes.\n"""\nf() = "nope"\n'),
-        ("elixir", '@doc """\nYes.\n"""\ndef f, do: "nope"\n'),
-    ],
-    ids=lambda value: value if value.isalpha() else "",
-)
-def test_only_the_prose_of_documentation_is_read(language, source):
-    check(source, f"code:{language}")
-
-
 GO = """/*
 int nope(int nope)
 */
@@ -172,7 +146,24 @@ CONTINUED = """# log("nope",
 @pytest.mark.parametrize(
     ("language", "source"),
     [
+        ("python", PYTHON),
+        ("java", JAVA),
+        ("javascript", JAVASCRIPT),
+        ("tsx", "const a = <p>Don't nope</p>; // yes\nconst b = 'a // nope';\n"),
+        ("rust", RUST),
+        ("go", "//go:build nope\n\n// Yes, like so:\n//\n//\tnope nope\n//\n// Yes.\n"),
+        ("c", "#include <nope>\n#if 0\n// nope\n#endif\n/** \\param[in] nope yes */\n"),
+        ("csharp", '/// <summary>Yes, <see cref="nope"/>.</summary>\n/// <param name="nope">yes'),
+        ("haskell", "{-# LANGUAGE Nope #-}\n-- yes\n-- >>> nope\n-- nope\n"),
+        ("perl", "1;\n\n=head1 Yes\n\nYes, C<nope>.\n\n    nope nope\n\n=cut\n"),
+        ("ruby", "=begin\nyes\n=end\nx = <<A\n# nope\nA\n# yes\n"),
+        ("r", "#' Yes.\n#' @param nope yes\n#' @examples\n#' nope nope\n"),
+        ("julia", '"""\n    nope(nope)\n\nYes.\n"""\nf() = "nope"\n'),
+        ("elixir", '@doc """\nYes.\n"""\ndef f, do: "nope"\n'),
+        # Programs read these.
         ("go", GO),
+        ("make", "# Yes.\n# Yes.\na: # yes\n\t@echo $(Q)#define the nope >> $@\n\t# Yes.\n"),
+        ("bash", "# Yes.\necho $(a)#the nope\nb # yes\n"),
         ("python", GRAMMAR),
         ("python", CONTINUED),
         ("python", '"""Yes: >>> nope + the nope"""'),
@@ -183,7 +174,7 @@ CONTINUED = """# log("nope",
     ],
     ids=lambda value: value if value.isalpha() else "",
 )
-def test_what_a_program_reads_in_a_comment_is_left(language, source):
+def test_only_the_prose_of_documentation_is_read(language, source):
     check(source, f"code:{language}")
 
 

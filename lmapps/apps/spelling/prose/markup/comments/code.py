@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Punctuation, String
+from pygments.token import Comment, Punctuation, String, Text
 from pygments.util import ClassNotFound
 
 from lmapps.apps.spelling.prose.markup.comments import remarks
@@ -38,6 +38,7 @@ _GO_OUTPUT = re.compile(r"(?i)(?:unordered )?output:")
 _GO_IMPORT_OF_C = re.compile(r'\s*(?:\*/\s*)?import "C"')
 
 _BETTER_LEXERS = {"scss": "less"}  # SCSS's own takes some comments for values
+_LIKE_SHELL = ("bash", "make", "docker")  # where a # within a word opens no comment
 _WITH_JSX = ("javascript", "jsx", "tsx")
 _APOSTROPHE = re.compile(r"'(?<=[A-Za-z]')(?=[a-z])")
 
@@ -102,6 +103,8 @@ def _tokens(text: str, lexer: Lexer) -> Iterator[_Token]:
         place = at if source.startswith(value, at) else index
         if not value or place < at or not source.startswith(value, place):
             continue
+        if new_kind is Comment and language in _LIKE_SHELL and source[place - 1 : place].strip():
+            new_kind = kind if kind is Comment else Text
         if new_kind is not kind or place != at or kind not in (Comment, String):
             yield _Token(kind, start, at)
             kind, start = new_kind, place

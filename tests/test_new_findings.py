@@ -209,3 +209,11 @@ def test_exactly_the_inserted_lines_are_changed():
             new.insert(rng.randint(0, len(new)), "new")
         expected = {number for number, line in enumerate(new, 1) if line == "new"}
         assert changed_lines("\n".join(old), "\r\n".join(new)) == expected
+
+
+def test_lines_that_repeat_or_move_are_compared_quickly():
+    old = [f"line {number % 200}" for number in range(200_000)]
+    assert changed_lines("\n".join(old), "\n".join([*old[:999], old[5], *old[999:]])) == {1000}
+    old = [f"line {number}" for number in range(50_000)]
+    new = [line for at in range(0, len(old), 5) for line in (old[at + 4], *old[at : at + 4])]
+    assert changed_lines("\n".join(old), "\n".join(new)) == set(range(1, 50_000, 5))

@@ -9,10 +9,14 @@ import os
 import re
 import subprocess
 import tempfile
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
+
+from rapidfuzz.distance import Levenshtein
 
 from lmapps import console
 from lmapps.apps.spelling.files.finding import LINE_END
@@ -61,13 +65,34 @@ def top_around(path: str) -> str | None:
 def changed_lines(old_text: str, new_text: str) -> set[int]:
     old, new = LINE_END.split(old_text), LINE_END.split(new_text)
     # Lines on one side only cannot match, and without them the search has few gaps to explore.
-    shared = set(old) & set(new)
-    numbers = [number for number, line in enumerate(new, 1) if line in shared]
-    matcher = SequenceMatcher(
-        None, [line for line in old if line in shared], [new[number - 1] for number in numbers]
-    )
-    kept = (numbers[at : at + size] for _, at, size in matcher.get_matching_blocks())
-    return set(range(1, len(new) + 1)).difference(*kept)
+    ids = {line: number for number, line in enumerate(set(old) & set(new))}
+    numbers = [number for number, line in enumerate(new, 1) if line in ids]
+    before, after = ([ids[line] for line in side if line in ids] for side in (old, new))
+    anchors, changed = _anchors(before, after), set(range(1, len(new) + 1))
+    changed.difference_update(numbers[at] for _, at in anchors)
+    for (low, start), (high, end) in pairwise([(-1, -1), *anchors, (len(before), len(after))]):
+        if high - low > 1 and end - start > 1:
+            gaps = before[low + 1 : high], after[start + 1 : end]
+            for block in Levenshtein.editops(*gaps, score_hint=1).as_matching_blocks():
+                first = start + 1 + block.b
+                changed.difference_update(numbers[first : first + block.size])
+    return changed
+
+
+def _anchors(old: list[int], new: list[int]) -> list[tuple[int, int]]:
+    """Pair the places of as many lines as stand once on each side, and in the same order."""
+    counts, places = Counter(old + new), {line: at for at, line in enumerate(old)}
+    pairs = [(places[line], at) for at, line in enumerate(new) if counts[line] == 2]
+    # For each length, the earliest old place at which a rising run of that length can end.
+    ends, lengths = list[int](), []
+    for place, _ in pairs:
+        lengths.append(length := bisect_left(ends, place))
+        ends[length : length + 1] = [place]
+    run: list[tuple[int, int]] = []
+    for pair, length in zip(pairs[::-1], lengths[::-1], strict=True):
+        if length == len(ends) - len(run) - 1:
+            run.append(pair)
+    return run[::-1]
 
 
 class _Base:

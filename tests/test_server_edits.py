@@ -26,6 +26,18 @@ def test_random_changes_keep_the_text_in_step(encoding):
         assert buffer.text == "".join(text)
 
 
+def test_thousands_of_changes_in_one_message():
+    def change(line, start, end, text):
+        place = types.Range(types.Position(line, start), types.Position(line, end))
+        return types.TextDocumentContentChangePartial(place, text)
+
+    buffer = Buffer("", "", 0, "teh cat\n" * 100_000, "utf-16")
+    fixes = [change(line, 0, 3, "the") for line in range(0, 100_000, 20)]
+    assert buffer.changed(fixes, 1).text == ("the cat\n" + "teh cat\n" * 19) * 5000
+    joining = [change(1, 0, 1, ""), change(1, 0, 1, "C"), change(9, 0, 0, "!")]
+    assert Buffer("", "", 0, "a\rb\nc", "utf-16").changed(joining, 1).text == "a\r\nC!"
+
+
 def test_a_run_of_quick_checks_ends_where_a_whole_one_does():
     rng, workspace = random.Random(0), Workspace()
     clean = ["It was a fine day by the sea.\n\n", "We walked home in the rain.\n\n"]

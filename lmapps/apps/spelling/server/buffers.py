@@ -3,19 +3,21 @@
 pygls has its own, but that also ends lines at form feeds and the like, as the protocol does not.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from lmapps.apps.spelling.files.finding import LINE_END
 from lmapps.text.files import without_surrogates
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_LINE = re.compile(r"(?<![^\r\n])[^\r\n]*(?:\r\n?|\n)?")  # the last has no end, and may be empty
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +45,22 @@ class Buffer:
     def changed(
         self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int
     ) -> "Buffer":
-        buffer = self
+        """Each change touches only its own lines: fixing a whole file sends thousands at once."""
+        lines = self._lines.copy()
         for change in changes:
             text = without_surrogates(change.text)
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = buffer.span(change.range)
-                text = buffer.text[:start] + text + buffer.text[end:]
-            buffer = replace(buffer, text=text)
-        return replace(buffer, version=version)
+            if not isinstance(change, types.TextDocumentContentChangePartial):
+                lines = _LINE.findall(text)
+                continue
+            (first, start), (last, end) = self._ends(change.range, lines)
+            above = max(first - 1, 0)  # its return may come to stand before a line feed
+            parts = *lines[above:first], lines[first][:start], text, lines[last][end:]
+            new = _LINE.findall("".join(parts))
+            lines[above : last + 1] = new if last + 1 == len(lines) else new[:-1]
+        return replace(self, text="".join(lines), version=version)
 
     def span(self, given: types.Range) -> tuple[int, int]:
-        start, end = sorted(map(self._offset, (given.start, given.end)))
+        start, end = (self._starts[line] + at for line, at in self._ends(given, self._lines))
         return start, end
 
     def ranges(self, spans: Iterable[tuple[int, int]]) -> list[types.Range]:
@@ -61,18 +68,23 @@ class Buffer:
         return [types.Range(*pair) for pair in zip(positions, positions, strict=True)]
 
     @cached_property
-    def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in LINE_END.finditer(self.text))]
+    def _lines(self) -> list[str]:
+        return _LINE.findall(self.text)
 
-    def _offset(self, position: types.Position) -> int:
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(map(len, self._lines[:-1]))]
+
+    def _ends(self, given: types.Range, lines: list[str]) -> list[tuple[int, int]]:
+        return sorted(self._place(each, lines) for each in (given.start, given.end))
+
+    def _place(self, position: types.Position, lines: list[str]) -> tuple[int, int]:
         """A position past the end of a line, or of the text, stands for that end."""
-        if position.line >= len(self._starts):
-            return len(self.text)
-        start, end = [*self._starts[position.line : position.line + 2], None][:2]
-        assert start is not None
+        if position.line >= len(lines):
+            return len(lines) - 1, len(lines[-1])
         codec, width = _CODECS[self.encoding]
-        line = self.text[start:end].rstrip("\r\n").encode(codec)
-        return start + len(line[: position.character * width].decode(codec, "ignore"))
+        line = lines[position.line].rstrip("\r\n").encode(codec)
+        return position.line, len(line[: position.character * width].decode(codec, "ignore"))
 
     def _positions(self, offsets: Iterable[int]) -> Iterator[types.Position]:
         """Each is counted on from the one before, so that a long line is measured once."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmapps.apps.ctc.labels import Labels, label_list, written
 from lmapps.apps.ctc.logits import Logits, as_matrix
-from lmapps.apps.ctc.matching import Matcher, check_letters
+from lmapps.apps.ctc.matching import Matcher, check_labels
 from lmapps.apps.ctc.stream import Stream, Transcript
 from lmapps.apps.ctc.weights import Weight, Weights
 from lmapps.decode.ctc.beam import Limits
@@ -97,7 +97,7 @@ class CtcDecoder:
         self.options = changed(Options(), options)
         self._matchers: dict[int, Matcher] = {}
         if self.model:
-            check_letters(written(self.labels, len(self.labels) + 1, -1), self.model)
+            check_labels(written(self.labels, len(self.labels) + 1, -1), self.model)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_matchers": {}}  # they hold addresses, and are soon made again
@@ -218,8 +218,6 @@ def _checked(model: object) -> NgramModel | None:
         return None
     if not isinstance(model, NgramModel):
         raise InputError("the search needs one table of n-grams, not a neural or a mixed model")
-    if model.tokenizer.pieces:
-        raise InputError("the search scores words or characters, not pieces; train a word model")
     if model.tokenizer.normalize not in ("lower", "none"):
         raise InputError("a stem or lemma model cannot spell words; train with --normalize lower")
     return model

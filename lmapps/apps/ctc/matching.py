@@ -63,7 +63,17 @@ class Spellings:
 spellings_of = lru_cache(2)(Spellings)
 
 
-def check_letters(texts: list[str], model: NgramModel) -> None:
+def _are_pieces_of(model: NgramModel, texts: list[str]) -> bool:
+    """Whether the model has most of the labels that open a word."""
+    pieces = [text.replace(" ", VISIBLE_SPACE) for text in texts if text[1:] and text[0] == " "]
+    return 2 * int((model.vocabulary.ids(pieces) >= 0).sum()) > len(pieces)
+
+
+def check_labels(texts: list[str], model: NgramModel) -> None:
+    if model.tokenizer.pieces and not _are_pieces_of(model, texts):
+        raise InputError(
+            "the model's pieces are not the labels; train on words, or on the labels' own pieces"
+        )
     letters = filter(str.isalnum, set(folded("".join(texts))))
     shares = list(map(spellings_of(model).share_of, letters))
     shared = sum(share > _USUAL_LETTER for share in shares)
@@ -81,8 +91,7 @@ class Matcher:
         self.model = model or no_model()
         self.spellings = spellings_of(self.model)
         self._letters = set(folded("".join(texts)))
-        pieces = [text.replace(" ", VISIBLE_SPACE) for text in texts if text[1:] and text[0] == " "]
-        self._is_of_pieces = 2 * int((self.model.vocabulary.ids(pieces) >= 0).sum()) > len(pieces)
+        self._is_of_pieces = _are_pieces_of(self.model, texts)
         symbols = list(map(self._symbols, texts))
         self._labels = (
             np.array([not text for text in texts]),

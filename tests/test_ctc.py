@@ -171,6 +171,26 @@ def test_a_model_of_word_pieces():
     assert CtcDecoder(labels, model).decode(heard(["▁a", "▁c", "ut/at"], labels)) == "a cat"
 
 
+def test_a_sentencepiece_model_needs_its_own_pieces_as_labels(tmp_path):
+    text, library = ["a cat sat", "a cut"] + ["a cat"] * 9, pytest.importorskip("sentencepiece")
+    library.SentencePieceTrainer.train(
+        sentence_iterator=iter(text),
+        model_prefix=tmp_path / "sp",
+        model_type="bpe",
+        vocab_size=12,
+        minloglevel=2,
+    )
+    pieces = library.SentencePieceProcessor(str(tmp_path / "sp.model"))
+    labels = ["", *map(pieces.id_to_piece, range(3, 12))]
+    assert pieces.encode("a cat", out_type=str) == ["▁a", "▁c", "at"]
+    model = NgramModel.train(text, tokenizer=f"sentencepiece:{tmp_path / 'sp.model'}")
+    logits = heard(["▁a", "▁c", "u/at"], labels)
+    assert CtcDecoder(labels, None).decode(logits) == "a cu"
+    assert CtcDecoder(labels, model).decode(logits) == "a cat"
+    with pytest.raises(InputError, match="pieces are not the labels"):
+        CtcDecoder(LABELS, model)
+
+
 def test_unknown_words_are_spelled_and_do_not_run_together(decoder):
     assert decoder.decode(heard("I MET ZORBLAXIA QUENTHOR")) == "I MET ZORBLAXIA QUENTHOR"
     assert (
@@ -279,6 +299,12 @@ def test_the_command_prints_a_line_a_file(decode):
     assert decode("clips/b.npy", "--hotwords", "hot").out == "I ATE A CHERRI\n"
 
 
+def test_a_gzipped_file_is_held_to_its_checksum(decode):
+    packed = gzip.compress(npy(DOUBTFUL))
+    Path("x.npy.gz").write_bytes(packed[:-8] + b"\0\0\0\0" + packed[-4:])
+    assert "x.npy.gz: not a whole gzip file" in decode("x.npy.gz").err
+
+
 def test_rerank_reads_the_lists(cli, decode):
     np.save("u1.npy", DOUBTFUL)
     lists = decode("u1.npy", "--format", "json").out
@@ -328,6 +354,10 @@ class Trap:
         (npy(DOUBTFUL).replace(b"(28, 32), }      ", b"(99999999, 32), }"), "not a whole .npy"),
         (b"", "not a whole .npy file"),
         (npy(DOUBTFUL.T), "transposed"),
+        (npy(DOUBTFUL) * 2, "more follows the first array"),
+        (npy(DOUBTFUL).replace(b"(28,", b"(-8,"), "not a whole .npy file"),
+        (npy(DOUBTFUL).replace(b"'shape'", b"['sha']"), "not a whole .npy file"),
+        (npy(np.asfortranarray(DOUBTFUL))[:-4], "not a whole .npy file"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )

@@ -1,35 +1,33 @@
 """Read text files. All of lmapps' text input comes through here."""
 
 import codecs
-import gzip
 import io
 import json
 import os
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar, cast
+from typing import Any, BinaryIO, ClassVar
 
 import msgspec
+import numpy as np
 
 from lmapps.support import inputs
-from lmapps.support.errors import InputError, optional_module
+from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.progress import track
+from lmapps.support.unpacking import is_compressed, unpacked_blocks
 
 STANDARD_INPUT = "-"
 BLOCK_SIZE = 1 << 20
 MAX_LINE_LENGTH = 1 << 28
 MAX_JSON_LENGTH = 1 << 25
 MAX_TOML_LENGTH = 1 << 20
-MAX_GZIP_RATIO, _SMALL_GZIP = 200, 1 << 19  # a smaller file may expand as far as one of this size
-ZSTD_SUFFIXES = (".zst", ".zstd")
-_ZSTD_STEP = 1 << 11  # the library unpacks all that it is given, which may grow 30,000 times
+_DEEP_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}"""
 _NOT_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 BYTE_ORDER_MARK = "\ufeff"
@@ -70,12 +68,14 @@ class TextFile:
     def blocks(self) -> Iterator[str]:
         """Yield the text exactly as written, less any byte-order mark, cut anywhere."""
         begun, self._begun = self._begun, None
-        return begun or self._decoded(self._bytes())
+        return begun or self._decoded(self.byte_blocks())
 
-    def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
-        self.encoding = "ascii"
+    def _decoded(
+        self, blocks: Iterable[bytes], encoding: str = "ascii", line: int = 1
+    ) -> Iterator[str]:
+        """`encoding` and `line` are what any text before these blocks has shown."""
+        self.encoding = encoding
         decoder = codecs.getincrementaldecoder(self.encoding)()
-        line = 1
         try:
             for number, data in enumerate(blocks):
                 is_plain = not self._named and data.isascii() and b"\0" not in data
@@ -85,7 +85,7 @@ class TextFile:
                 text = decoder.decode(data)
                 if "\0" in text:
                     raise self._not_text()
-                if number == 0 and text.startswith(BYTE_ORDER_MARK):
+                if number == 0 and line == 1 and text.startswith(BYTE_ORDER_MARK):
                     self.byte_order_mark, text = BYTE_ORDER_MARK, text[1:]
                 line += text.count("\n")
                 yield text
@@ -110,16 +110,35 @@ class TextFile:
         if last := "".join(unfinished) + newlines.decode("", final=True):
             yield last if last.endswith("\n") else last + "\n"
 
-    def unchecked_line_blocks(self, longest: int) -> Iterator[bytes]:
-        """Like `line_blocks`, as UTF-8. Text that begins as that is passed on unchecked."""
-        rest = self._bytes()
+    def utf8_line_blocks(
+        self, longest: int = MAX_LINE_LENGTH, is_checked: bool = True
+    ) -> Iterator[bytes]:
+        """Like `line_blocks`, as UTF-8, and much quicker where the file is that already.
+
+        Unless `is_checked`, text that begins as UTF-8 is passed on whatever follows.
+        """
+        rest = self.byte_blocks()
         first = next(rest, b"")
-        blocks: Iterable[bytes]
         if b"\r" in first.replace(b"\r\n", b"") or self._encoding_of(first) != "utf-8":
-            self._begun = self._decoded(chain([first], rest))
-            blocks = map(str.encode, self.line_blocks())
-        else:
-            blocks = chain([first.removeprefix(codecs.BOM_UTF8)], rest)
+            return self._whole_lines(self._converted(chain([first], rest)), longest)
+        blocks = self._whole_lines(chain([first.removeprefix(codecs.BOM_UTF8)], rest), longest)
+        return self._checked(blocks) if is_checked else blocks
+
+    def _checked(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        encoding, line = "ascii", 1
+        for block in blocks:
+            if not _is_plain(block):
+                yield from self._converted(chain([block], blocks), encoding, line)
+                return
+            yield block
+            encoding = encoding if block.isascii() else "utf-8"
+            line += count_lines(block)
+
+    def _converted(self, blocks: Iterable[bytes], *so_far: Any) -> Iterator[bytes]:
+        self._begun = self._decoded(blocks, *so_far)
+        return map(str.encode, self.line_blocks())
+
+    def _whole_lines(self, blocks: Iterable[bytes], longest: int) -> Iterator[bytes]:
         unfinished: list[bytes | memoryview] = []
         for block in blocks:
             if sum(map(len, unfinished)) + block.find(b"\n") > longest:
@@ -167,9 +186,11 @@ class TextFile:
 
     def json_values(self) -> Iterator[tuple[int, Any]]:
         """Yield the line number and value of each JSON document, or of each item of an array."""
-        text, line, decoder = "", 1, json.JSONDecoder()
+        text, line, decoder, unfinished = "", 1, json.JSONDecoder(), 0
         for block in chain(self.line_blocks(), [""]):
             text, at = text + _without_lone_surrogates(block), 0
+            if block and len(text) <= min(2 * unfinished, MAX_JSON_LENGTH):
+                continue  # to parse a long document again after every block would be quadratic
             while start := _NOT_SPACE.search(text, at):
                 line, at = line + text.count("\n", at, start.start()), start.start()
                 try:
@@ -186,15 +207,19 @@ class TextFile:
                     yield line, each
                 line, at = line + text.count("\n", at, end), end
             text = text[at:]
+            unfinished = len(text)
 
     def toml(self) -> dict[str, Any]:
         import tomllib
 
         self._named = None
+        with self.blamed():
+            text = whole(self.line_blocks(), "TOML", MAX_TOML_LENGTH)
         try:
-            with self.blamed():
-                return tomllib.loads(whole(self.line_blocks(), "TOML", MAX_TOML_LENGTH))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            if re.search(_DEEP_KEY, text):  # tomllib's time and memory grow with its square
+                raise RecursionError("a key is nested too deeply")
+            return tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{self.name}: not valid TOML: {error}") from error
 
     @contextmanager
@@ -228,40 +253,18 @@ class TextFile:
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{self.name}:{line}: {message}")
 
-    def _bytes(self) -> Iterator[bytes]:
+    def byte_blocks(self) -> Iterator[bytes]:
+        """Yield the bytes, unpacked if the file is compressed."""
         path, is_input = Path(self.path), self.path == STANDARD_INPUT
         with nullcontext(sys.stdin.buffer) if is_input else path.open("rb") as file:
             with suppress(OSError):  # standard input may be no file at all
                 inputs.note(file.fileno())
             size = None if is_input else path.stat().st_size
             if is_compressed(self.path):
-                blocks, size = self._unzipped(file), None
+                blocks, size = unpacked_blocks(file, self.path, _blocks_of), None
             else:
                 blocks = _blocks_of(file)
             yield from track(blocks, Path(self.name).name, size, len, "B")
-
-    def _unzipped(self, file: BinaryIO) -> Iterator[bytes]:
-        kind = "zstd" if self.path.lower().endswith(ZSTD_SUFFIXES) else "gzip"
-
-        def blocks() -> Iterator[bytes]:
-            size = 0
-            stream = gzip.GzipFile(fileobj=file) if kind == "gzip" else _Unzstd(file, self.name)
-            for data in _blocks_of(cast(BinaryIO, stream)):
-                size += len(data)
-                if file.seekable() and size > MAX_GZIP_RATIO * max(file.tell(), _SMALL_GZIP):
-                    raise InputError(
-                        f"{self.name}: this expands over {MAX_GZIP_RATIO} times, as no real text"
-                        " does; if it is meant to, unzip it first"
-                    )
-                yield data
-
-        try:
-            if file.seekable():  # look ahead, so that a bomb is refused before any work is done
-                any(file.tell() > _SMALL_GZIP for _ in blocks())
-                file.seek(0)
-            yield from blocks()
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{self.name}: not a whole {kind} file ({error})") from error
 
     def _encoding_of(self, data: bytes) -> str:
         if not self._named and b"\0" not in data and _is_mostly_utf8(data):
@@ -276,35 +279,6 @@ class TextFile:
 
     def _not_text(self) -> NotTextError:
         return NotTextError(f"{self.name}: not a text file; if it is one, name its --encoding")
-
-
-def is_compressed(name: str) -> bool:
-    return name.lower().endswith((".gz", *ZSTD_SUFFIXES))
-
-
-class _Unzstd(io.BufferedIOBase):
-    """The library's own reader takes a file that was cut short for a whole one."""
-
-    def __init__(self, file: BinaryIO, name: str) -> None:
-        self._file, self._library = file, optional_module("zstandard", name)
-        self._frames = self._library.ZstdDecompressor(max_window_size=1 << 31)
-        self._frame, self._ready = cast(Any, None), bytearray()
-
-    def read(self, size: int | None = -1) -> bytes:
-        assert size is not None and size >= 0
-        while len(self._ready) < size and (data := self._file.read(_ZSTD_STEP)):
-            while data:
-                self._frame = frame = self._frame or self._frames.decompressobj()
-                try:
-                    self._ready += frame.decompress(data)
-                except self._library.ZstdError as error:
-                    raise EOFError(error) from error
-                data, self._frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-        if len(self._ready) < size and self._frame:
-            raise EOFError("it ends too soon")
-        result = bytes(self._ready[:size])
-        del self._ready[:size]
-        return result
 
 
 def _detected(data: bytes) -> str | None:
@@ -325,6 +299,20 @@ def _without_lone_surrogates(json_text: str) -> str:
     if "\\" not in json_text or ("\\ud" not in json_text and "\\uD" not in json_text):
         return json_text
     return _SURROGATE_ESCAPES.sub(lambda match: "\\ufffd" if match[1] else match[0], json_text)
+
+
+def _is_plain(lines: bytes) -> bool:
+    try:
+        return (
+            b"\r" not in lines and b"\0" not in lines and (lines.isascii() or bool(lines.decode()))
+        )
+    except UnicodeDecodeError:
+        return False
+
+
+def count_lines(data: bytes | memoryview) -> int:
+    """This is several times quicker than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _is_mostly_utf8(data: bytes) -> bool:

@@ -60,7 +60,7 @@ def layout_format(start_of_text: str) -> str | None:
     """Return "hocr" or "alto" if a text begins like one."""
     if not start_of_text.lstrip().startswith("<"):
         return None
-    if re.search(r"""<\w+[^<>]*\sclass=["']ocr_page""", start_of_text):
+    if re.search(r"""<\w[^<>]*\sclass=["']ocr_page""", start_of_text):
         return "hocr"
     return "alto" if re.search(r"<(?:\w+:)?alto[\s>]", start_of_text) else None
 
@@ -115,6 +115,7 @@ class _Reader:
         elif kind in _LINES:
             self.lines.append(Line(self.opens_page, self.opens_block))
             self.opens_page = self.opens_block = False
+            role = ""
         elif kind == "String" and self.lines:
             self._start_string(attributes)
             role = ""

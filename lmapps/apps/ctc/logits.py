@@ -1,13 +1,10 @@
 """Take logits from arrays, tensors and .npy files, a block of frames at a time."""
 
-import gzip
-import sys
-import tokenize
-import zlib
+import tempfile
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from tokenize import TokenError
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -15,12 +12,15 @@ from numpy.lib import format as npy
 from lmapps.support.arrays import Array, Floats
 from lmapps.support.errors import InputError
 from lmapps.support.threads import slices
-from lmapps.text.files import STANDARD_INPUT
+from lmapps.support.unpacking import Joined
+from lmapps.text.files import TextFile
 
 Logits = Any
 """(frames, labels): an array, a tensor or nested lists."""
 
 BLOCK_SIZE = 1 << 20  # numbers
+# NumPy evaluates a header as Python, whose parser calls deep nesting a lack of memory.
+_PARSING_ERRORS = SyntaxError, TokenError, TypeError, LookupError, RecursionError, MemoryError
 
 
 def as_matrix(logits: Logits, labels: int) -> Array:
@@ -66,27 +66,43 @@ def blocks_of(matrix: Array) -> Iterator[Floats]:
 
 def read_blocks(path: Path, labels: int) -> Iterator[Array]:
     """Yield a file's frames. Only its header and plain numbers are read: nothing is unpickled."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    is_input = str(path) == STANDARD_INPUT
-    with nullcontext(sys.stdin.buffer) if is_input else opener(path, "rb") as file:
-        try:
-            yield from _blocks_in(cast(BinaryIO, file), labels)
-        except InputError:
-            raise
-        except (ValueError, EOFError, gzip.BadGzipFile, zlib.error, tokenize.TokenError) as error:
-            raise InputError("not a whole .npy file; write it with numpy.save") from error
+    file = Joined(TextFile(path).byte_blocks())
+    try:
+        yield from _blocks_in(file, labels)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError("not a whole .npy file; write it with numpy.save") from error
+    if file.read(1):  # this also has a compressed file's checksum tested
+        raise InputError("more follows the first array; save each utterance in a file of its own")
 
 
-def _blocks_in(file: BinaryIO, labels: int) -> Iterator[Array]:
-    is_first_version = npy.read_magic(file) == (1, 0)
-    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    shape, is_by_column, kind = read_header(file)
+def _blocks_in(file: Joined, labels: int) -> Iterator[Array]:
+    shape, is_by_column, kind = _header_of(file)
     if kind.hasobject:
         raise InputError("this holds pickled objects, which are never loaded; save plain numbers")
     frames, width = checked_shape(shape, kind, labels)
-    if is_by_column:
-        yield np.frombuffer(file.read(), kind).reshape(width, frames).T
+    counts = (rows.stop - rows.start for rows in slices(0, frames, BLOCK_SIZE // width + 1))
+    blocks = (
+        np.frombuffer(file.read(count * width * kind.itemsize), kind).reshape(count, width)
+        for count in counts
+    )
+    if not (is_by_column and frames):
+        yield from blocks
         return
-    for rows in slices(0, frames, BLOCK_SIZE // width + 1):
-        count = rows.stop - rows.start
-        yield np.frombuffer(file.read(count * width * kind.itemsize), kind).reshape(count, width)
+    with tempfile.TemporaryFile() as copy:  # no frame is whole until the last column has come
+        copy.writelines(block.data for block in blocks)
+        copy.flush()
+        yield np.memmap(copy, kind, "r", shape=(frames, width), order="F")
+
+
+def _header_of(file: Joined) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    try:
+        shape, is_by_column, kind = read_header(file)
+    except _PARSING_ERRORS as error:
+        raise ValueError from error
+    if any(isinstance(size, bool) or size < 0 for size in shape):
+        raise ValueError
+    return shape, is_by_column, kind

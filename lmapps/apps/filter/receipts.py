@@ -44,9 +44,9 @@ class Receipt:
 
     def summary(self) -> Summary | None:
         """Return what the earlier run did, if its outputs are still the right ones."""
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, RecursionError):
             contents = _decode(self.path.read_bytes())
-            if contents.seal == self._seal():
+            if contents.seal == self._seal(contents.summary):
                 return replace(contents.summary, resumed=1)
         return None
 
@@ -56,7 +56,7 @@ class Receipt:
             with Path(output).open("ab") as file:
                 os.fsync(file.fileno())
         with atomic_write(self.path) as receipt:
-            receipt.write(_encode(_Contents(self._seal(), summary)))
+            receipt.write(_encode(_Contents(self._seal(summary), summary)))
 
-    def _seal(self) -> str:
-        return digest(self.cause, *map(stamp, self.outputs))
+    def _seal(self, summary: Summary) -> str:
+        return digest(self.cause, _encode(summary), *map(stamp, self.outputs))

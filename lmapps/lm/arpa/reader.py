@@ -8,19 +8,18 @@ import numpy as np
 
 from lmapps.lm.arpa.assembly import table_of
 from lmapps.lm.arpa.entries import Entries, parse_entries
-from lmapps.lm.arpa.file import ArpaFile
 from lmapps.lm.arpa.sections import Sections
 from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.lm.store.table import NgramTable
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
-from lmapps.text.files import NotTextError
+from lmapps.text.files import NotTextError, TextFile
 from lmapps.text.vocabulary import SPECIAL_WORDS, UNKNOWN, Vocabulary
 
 
 def read_arpa(path: PathLike) -> tuple[Vocabulary, NgramTable]:
-    file, vocabulary = ArpaFile(path, is_auxiliary=True), Vocabulary()
+    file, vocabulary = TextFile(path, is_auxiliary=True), Vocabulary()
     parse = partial(parse_entries, file, vocabulary)
     entries: list[Entries] = []
     try:

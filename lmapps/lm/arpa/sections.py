@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import numpy as np
-
-from lmapps.lm.arpa.file import ArpaFile
 from lmapps.lm.store.lookup import MAX_ORDER
 from lmapps.lm.store.trie import MAX_ROWS
 from lmapps.support.errors import InputError
-from lmapps.text.fields import LINE_FEED
+from lmapps.text.files import TextFile, count_lines
 
 _HEADING = re.compile(rb"\\(data\\|end\\|\d{1,9}-grams:)[ \t]*\n")
 _DECLARATION = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,30})")
@@ -29,7 +26,7 @@ class Lines(NamedTuple):
 class Sections:
     """Yields a file's lines of n-grams, from the unigrams up, and holds them to its header."""
 
-    def __init__(self, file: ArpaFile) -> None:
+    def __init__(self, file: TextFile) -> None:
         self.file, self._has_ended = file, False
         self.declared: dict[int, int] = {}
         """How many n-grams the header promises, by order."""
@@ -65,7 +62,7 @@ class Sections:
             raise InputError(f"{name}: no \\end\\ line; the file is cut short")
 
 
-def _under_headings(file: ArpaFile) -> Iterator[tuple[bytes, int, bytes]]:
+def _under_headings(file: TextFile) -> Iterator[tuple[bytes, int, bytes]]:
     """Yield runs of whole lines, each after its heading and the number of its first line."""
     heading, line = b"", 1
     for block in file.utf8_line_blocks():
@@ -80,4 +77,4 @@ def _under_headings(file: ArpaFile) -> Iterator[tuple[bytes, int, bytes]]:
                 line += block.count(b"\n", at, match.end())
                 heading, at = match[1], match.end()
         yield heading, line, block[at:]
-        line += int(np.count_nonzero(np.frombuffer(block, np.uint8)[at:] == LINE_FEED))  # quickest
+        line += count_lines(memoryview(block)[at:])

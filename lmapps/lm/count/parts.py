@@ -13,8 +13,9 @@ from pathlib import Path
 
 from lmapps.support.errors import InputError
 from lmapps.support.threads import slices
+from lmapps.support.unpacking import is_compressed
 from lmapps.text import files
-from lmapps.text.files import TextFile, is_compressed, read_block
+from lmapps.text.files import TextFile, read_block
 from lmapps.text.records import holds_records, text_records
 from lmapps.text.sources import Document, FromField, documents
 from lmapps.text.tokenizers import Tokenizer, last_sentence_end
@@ -103,7 +104,7 @@ class _Part(SharedFile):
             blocks[-1] = blocks[-1][: self._sentence_end(blocks[-1])]
         return tokenizer.sentence_blocks(Document(iter(blocks)))
 
-    def _bytes(self) -> Iterator[bytes]:
+    def byte_blocks(self) -> Iterator[bytes]:
         blocks = list(self._read(slice(a, b) for a, b in pairwise(self._edges)))
         if not self._named:
             # Any other encoding is a guess from one block, which may lie in an earlier part.

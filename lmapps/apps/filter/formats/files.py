@@ -11,7 +11,8 @@ from lmapps.apps.filter.formats.batch import Batch, Fields, Pending
 from lmapps.support.arrays import Flags, Floats
 from lmapps.support.errors import optional_module
 from lmapps.support.output import atomic_write, text_output
-from lmapps.text.files import ZSTD_SUFFIXES, TextFile
+from lmapps.support.unpacking import ZSTD_SUFFIXES
+from lmapps.text.files import TextFile
 from lmapps.text.records import JSON_NAME
 
 STANDARD_OUTPUT = "-"

@@ -19,7 +19,7 @@ LONGEST_RECORD = 1 << 26  # bytes
 
 
 def batches(file: TextFile, fields: Fields) -> Iterator[Pending]:
-    for block in file.unchecked_line_blocks(LONGEST_RECORD):
+    for block in file.utf8_line_blocks(LONGEST_RECORD, is_checked=False):
         yield partial(JsonBatch, block, fields)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,11 +13,13 @@ import numpy as np
 from lmapps.apps.filter.formats.batch import Batch, Fields, Pending
 from lmapps.support.arrays import Flags, Floats
 from lmapps.support.errors import InputError, optional_module
+from lmapps.support.unpacking import check_expansion
 from lmapps.text.files import BLOCK_SIZE
 from lmapps.text.records import why_no_text
 
 _ROW_GROUP_SIZE = 1 << 25  # bytes
 _ROWS_READ = 256  # few, since rows may be long; they are gathered into larger batches
+_MOST_READ = 1 << 27  # bytes, if every row were as long as it could be
 _encode_lines = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode_lines
 
 
@@ -50,13 +53,37 @@ def batches(path: str, fields: Fields) -> Iterator[Pending]:
     with _opened(path) as file:
         if problem := why_no_text(dict.fromkeys(file.schema_arrow.names, ""), fields.text):
             raise InputError(f"{path}: {problem.replace('this record', 'this file')}")
+        check = partial(
+            check_expansion, path, Path(path).stat().st_size, remedy="write it as JSON Lines"
+        )
+        groups = list(map(_columns_of, map(file.metadata.row_group, range(file.num_row_groups))))
+        check(sum(max(each.total_uncompressed_size, each.num_values) for each in chain(*groups)))
         parts = (
             part
-            for group in range(file.num_row_groups)  # read together, they would all stay in memory
-            for part in file.iter_batches(_ROWS_READ, [group], use_threads=False)
+            for group, columns in enumerate(groups)  # read together, they would all stay in memory
+            for part in file.iter_batches(_rows_to_read(columns), [group], use_threads=False)
         )
-        for gathered in _gathered(parts):
-            yield partial(TableBatch, _arrow().Table.from_batches(gathered), fields, path)
+        text_size = 0
+        for table in map(_arrow().Table.from_batches, _gathered(parts)):
+            # A value that many rows share is stored once, so only reading shows what it comes to.
+            check(text_size := text_size + table.column(fields.text).nbytes)
+            yield partial(TableBatch, table, fields, path)
+
+
+def _columns_of(group: Any) -> list[Any]:
+    return list(map(group.column, range(group.num_columns)))
+
+
+def _rows_to_read(columns: list[Any]) -> int:
+    """A row may hold all of a column's dictionary, and so may every other row."""
+    longest = sum(
+        (each.data_page_offset - each.dictionary_page_offset)
+        * each.total_uncompressed_size
+        // max(each.total_compressed_size, 1)
+        for each in columns
+        if each.has_dictionary_page and each.dictionary_page_offset
+    )
+    return max(min(_MOST_READ // max(longest, 1), _ROWS_READ), 1)
 
 
 def _gathered(parts: Iterable[Any]) -> Iterator[list[Any]]:

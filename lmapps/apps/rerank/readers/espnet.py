@@ -47,5 +47,5 @@ def _in_order(folder: Path, pattern: str) -> list[Path]:
 
 
 def _score(entry: Entry) -> float:
-    tensor = re.fullmatch(r"tensor\(([^,)]*).*\)", entry.value)
+    tensor = re.fullmatch(r"tensor\(([^,)]*+).*\)", entry.value)
     return (entry._replace(value=tensor[1]) if tensor else entry).score()

@@ -19,7 +19,7 @@ class Unsaved(TextFile):
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
-        self._rest = TextFile(STANDARD_INPUT)._bytes()
+        self._rest = TextFile(STANDARD_INPUT).byte_blocks()
         self._start: list[bytes] = []
         while self.is_small and (block := next(self._rest, b"")):
             self._start.append(block)
@@ -28,7 +28,7 @@ class Unsaved(TextFile):
     def is_small(self) -> bool:
         return sum(map(len, self._start)) <= LARGEST_PROSE
 
-    def _bytes(self) -> Iterator[bytes]:
+    def byte_blocks(self) -> Iterator[bytes]:
         return chain(self._start, self._rest)
 
 

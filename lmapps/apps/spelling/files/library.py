@@ -24,7 +24,8 @@ from lmapps.apps.spelling.prose.pieces import Anchors, Prose
 from lmapps.correct.correction import Review
 from lmapps.correct.judge.usage import Usage, Wording
 from lmapps.support.errors import InputError
-from lmapps.text.files import TextFile, is_compressed
+from lmapps.support.unpacking import is_compressed
+from lmapps.text.files import TextFile
 from lmapps.text.layout import layout_format
 from lmapps.text.vocabulary import Vocabulary
 

@@ -15,7 +15,8 @@ from lmapps.apps.spelling.files.excerpt import excerpt
 from lmapps.apps.spelling.files.finding import Finding, on_one_line
 from lmapps.correct.correction import Correction, Review
 from lmapps.support.errors import InputError
-from lmapps.text.files import TextFile, is_compressed
+from lmapps.support.unpacking import is_compressed
+from lmapps.text.files import TextFile
 
 DIFF_CONTEXT = 3
 _INDENT = "    "

@@ -1,27 +1,39 @@
 """Feed our parsers mutated files. Any outcome but a result or a one-line error is a fault.
 
-`test_fuzzing.py` runs seeded mutations. For coverage-guided ones, `pip install atheris`, then:
+`test_fuzzing.py` runs seeded mutations. These run longer, for some seconds on each target whose
+name matches a pattern. The first is guided by coverage, and needs `pip install atheris`. The second
+repeats parts of the inputs, and reports time that grows faster than their length.
 
-    python -m tests.fuzzing TARGET -max_total_time=60
+    python -m tests.fuzzing mutate SECONDS PATTERN
+    python -m tests.fuzzing stretch SECONDS PATTERN
 """
 
 # ruff: noqa: E501 (a sample reads best on one line)
+import ast
 import contextlib
+import gc
 import io
 import json
+import os
+import random
+import re
+import signal
 import sys
 import tempfile
+import time
+import traceback
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 
 import numpy as np
 
+from lmapps import InputError, LanguageModelClassifier, NgramModel
+from lmapps.cli.main import run
+from lmapps.evaluation.config import Config
+from tests.parsers import ARPA, PARSERS
+
 SAMPLES = Path(__file__).parents[1] / "data/samples"
-ARPA = (
-    "\\data\\\nngram 1=4\nngram 2=2\nngram 3=1\n\n\\1-grams:\n-99\t<s>\t-0.3\n-0.6\t</s>\n"
-    "-0.4\ta\t-1e-1\n-inf b 0\n\n\\2-grams:\n-0.2\t<s> a\t-0.1\n-0.5\ta b\n\n"
-    "\\3-grams:\n-0.1\t<s> a b\n\n\\end\\\n"
-)
 HOCR = (
     "<html><div class='ocr_page'><span class='ocr_line'><span class='ocrx_word'>tbe"
     "<span class='ocrx_cinfo' id='lstm_choices_1'><span class='ocrx_cinfo' id='choice_1' "
@@ -35,7 +47,7 @@ CONFIG = (
 RERANK = "rerank {} --model m.lm"
 DECODE = "decode u.npy --model m.lm --labels {}"
 # For each: the file's name, a sound file, and the command that reads it.
-TARGETS = {
+COMMANDS = {
     "arpa": ("f.arpa", ARPA, "convert {} out.arpa"),
     "counts": ("f", "a\t3\n<S> a\t2\na b 1\nb </S>\t4294967296\n", "train {} --counts --order 2 -o out"),
     "corpus": ("f", "Dr. Ångström’s 1,000 cats.\r\n\r\n日本 <s> a\u00adb!\n", "train {} -o out"),
@@ -68,15 +80,13 @@ TARGETS = {
     "tagged": ("f.jsonl", '{"text": "a", "tags": ["x", 1]}\n{"text": "b", "tags": []}\n', "classify train {} -o out --smoothing laplace"),
     "documents": ("f.jsonl", '{"text": "A \\"b\\\\", "perplexity": [1, {"a": "}"}]}\r\n\n{"text": "“Cat” 12", "n": NaN}', "filter {} --model m.lm --keep 0.5"),
     "pairs": ("f.jsonl", '{"source": "tbe cat", "target": "the cat"}\n', "fit-channel {} -o out"),
-    "config": ("f.toml", CONFIG, None),
 }  # fmt: skip
+SECONDS_TO_HANG, STRETCHED_LENGTH = 2, 20_000
 
 
 @cache
 def folder():
     """Return a folder with the other files that the commands need."""
-    from lmapps import LanguageModelClassifier, NgramModel
-
     folder.keeper = tempfile.TemporaryDirectory()
     path = Path(folder.keeper.name)
     (path / "text.txt").write_text("The cat sat. A b a.\n")
@@ -91,8 +101,6 @@ def folder():
 
 def outcome(arguments):
     """Run a command in that folder, and return its status."""
-    from lmapps.cli.main import run
-
     out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", "surrogateescape"), io.StringIO()
     with (
         contextlib.chdir(folder()),
@@ -104,53 +112,137 @@ def outcome(arguments):
     return status
 
 
-def feed(target, data):
-    from lmapps import InputError
-    from lmapps.evaluation.config import Config
-
-    name, _, command = TARGETS[target]
-    (folder() / name).write_bytes(data)
-    if command:
+def through(name, command):
+    def parse(data):
+        (folder() / name).write_bytes(data)
         return outcome(command.format(name).split())
+
+    return parse
+
+
+def read_config(data):
+    (path := folder() / "f.toml").write_bytes(data)
+    Config.read(path)
+
+
+TARGETS = {
+    **{key: (sound, through(name, command)) for key, (name, sound, command) in COMMANDS.items()},
+    **PARSERS,
+    "config": (CONFIG, read_config),
+}
+
+
+def sound_input(target):
+    sound = TARGETS[target][0]
+    return sound.encode() if isinstance(sound, str) else sound
+
+
+def feed(target, data):
+    """Return whether the input was accepted."""
     try:
-        Config.read(folder() / name)
+        return TARGETS[target][1](data) != 2
     except InputError:
-        return 2
-    return 0
+        return False
 
 
-def main(target, *options):
+def seeds(target):
+    """The strings in a format's own tests reach its corners."""
+    name = "comments" if ":code:" in target else target.rpartition(":")[2]
+    name = {"text": "templates", "mdx": "markdown", "quarto": "markdown"}.get(name, name)
+    tests = Path(__file__).parent.glob(f"test_*{name}*.py")
+    nodes = (node for path in tests for node in ast.walk(ast.parse(path.read_bytes())))
+    strings = {node.value for node in nodes if isinstance(getattr(node, "value", 0), str)}
+    return [sound_input(target), *sorted(s.encode(errors="ignore") for s in strings if len(s) > 8)]
+
+
+class Hang(BaseException):
+    pass
+
+
+class Trial:
+    """Feeds one target, prints each distinct fault, and ends the process when the time is up."""
+
+    def __init__(self, target, seconds):
+        self.target, self.end = target, time.process_time() + seconds
+        self.seconds, self.inputs, self.faults = seconds, 0, set()
+        signal.signal(signal.SIGVTALRM, self.interrupt)
+
+    def interrupt(self, *_):
+        raise Hang
+
+    def time(self, data, shown=None):
+        if (began := time.process_time()) > self.end:
+            counts = f"{self.seconds} s, {self.inputs} inputs, {len(self.faults)} faults"
+            print(f"{self.target}: {counts}", flush=True)
+            os._exit(0)
+        self.inputs += 1
+        try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_TO_HANG)
+            feed(self.target, data)
+        except (Exception, Hang) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            ours = [each for each in frames if "/lmapps/" in each.filename] or frames
+            place = f"{type(error).__name__} at {Path(ours[-1].filename).name}:{ours[-1].lineno}"
+            self.report(place, f"{error!s:.100} {shown or data!r:.900}")
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        return time.process_time() - began
+
+    def report(self, fault, detail):
+        if fault not in self.faults:
+            self.faults.add(fault)
+            print(f"  {self.target}: {fault}: {detail}", flush=True)
+
+
+def mutate(target, seconds):
     import atheris
 
-    # numba cannot compile instrumented functions, so only the plain-Python parsers are watched.
-    watched = ["lmapps.evaluation", "lmapps.apps.rerank", "lmapps.apps.spelling.prose.markup"]
-    watched += [
-        "lmapps.apps.classify.readers",
-        "lmapps.apps.filter.formats.jsonl",
-        "lmapps.text.files",
-        "lmapps.text.layout",
-    ]
-    watched += [
-        "lmapps.lm.arpa.reader",
-        "lmapps.lm.count.count_files",
-        "lmapps.apps.spelling.typed.protect",
-    ]
-    feed(target, TARGETS[target][1].encode())
-    for name, module in list(sys.modules.items()):
-        if name.startswith(tuple(watched)):
-            members = [
-                each for each in vars(module).values() if getattr(each, "__module__", "") == name
-            ]
-            members += [
-                m for each in members if isinstance(each, type) for m in vars(each).values()
-            ]
-            for each in members:
-                if isinstance(each, type(main)) and each.__module__ == name:
-                    atheris.instrument_func(each)
-    (seeds := folder() / "seeds").mkdir()
-    (seeds / "sound").write_bytes(TARGETS[target][1].encode())
-    atheris.Setup([target, str(seeds), "-timeout=20", *options], lambda data: feed(target, data))
+    files = set()
+    sys.setprofile(lambda frame, *_: files.add(frame.f_code.co_filename))
+    feed(target, sound_input(target))
+    sys.setprofile(None)
+    # numba cannot compile instrumented functions, so only plain Python is watched.
+    ours = (each for each in files if "/lmapps/" in each and each.endswith(".py"))
+    watched = {each for each in ours if not re.search("kernels|numba", Path(each).read_text())}
+    gc.unfreeze()
+    for each in gc.get_objects():
+        if type(each) is FunctionType and each.__code__.co_filename in watched:
+            atheris.instrument_func(each)
+    gc.freeze()
+    corpus = Path(tempfile.mkdtemp(dir=folder()))
+    for number, seed in enumerate(seeds(target)):
+        (corpus / str(number)).write_bytes(seed)
+    trial = Trial(target, seconds)
+    options = ["-verbosity=0", f"-artifact_prefix={tempfile.gettempdir()}/"]
+    atheris.Setup([target, str(corpus), *options], lambda data: trial.time(data) and None)
     atheris.Fuzz()
+
+
+def stretch(target, seconds):
+    rng, trial, inputs = random.Random(), Trial(target, seconds), seeds(target)
+    while True:
+        data = rng.choice((inputs[0], rng.choice(inputs)))
+        tokens = re.findall(rb"(?s)\w+|.", data)
+        start = rng.randrange(len(tokens))
+        end = start + rng.choice((1, 1, 2, 3, 5, 9))
+        unit = b"".join(tokens[start:end]) + rng.choice((b"", b"", b" ", b"\n", rng.choice(tokens)))
+        before = b"".join(tokens[:start])
+        after = rng.choice((b"".join(tokens[end:]), b"", b"x", b"\n"))
+        shown, times = (before[-60:], unit, after[:30]), STRETCHED_LENGTH // len(unit)
+        if 0.05 < (long := trial.time(before + unit * times + after, shown)) < SECONDS_TO_HANG:
+            short = trial.time(before + unit * (times // 4) + after, shown)
+            if long > 10 * short:
+                trial.report(f"slow on {unit}", f"{short:.2f} s, then {long:.2f} s {shown}")
+
+
+def main(mode, seconds, pattern):
+    for target in filter(re.compile(pattern).fullmatch, TARGETS):
+        assert feed(target, sound_input(target))  # what this loads, later targets need not
+        gc.freeze()  # or a collection would pass for slow parsing
+        if not os.fork():  # a crash then ends only this target
+            {"mutate": mutate, "stretch": stretch}[mode](target, int(seconds))
+        if status := os.wait()[1]:
+            print(f"{target}: died with status {status}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,17 @@ import numpy as np
 import pytest
 
 from lmapps import NgramModel, mix
+from lmapps.apps.filter.receipts import Receipt
+from lmapps.apps.filter.summary import Summary
+from lmapps.apps.spelling.files import project_cache
+from lmapps.apps.spelling.files.project import Member
+from lmapps.correct.judge.usage import Wording
 from lmapps.correct.propose.channel import Channel
 from lmapps.lm.neural.model import NeuralModel
 from lmapps.lm.neural.network import Shape
 from lmapps.support.archive import Archive, read_header
-from tests.fuzzing import TARGETS, feed, folder, outcome
+from lmapps.text.layout import read_lines
+from tests.fuzzing import TARGETS, feed, folder, outcome, sound_input
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
 ODDITIES = [
@@ -31,8 +37,8 @@ def mutated(data, rng):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_mutated_text_file_gives_a_result_or_an_error(target):
-    rng, sound = random.Random(target), TARGETS[target][1].encode()
-    assert feed(target, sound) == 0
+    rng, sound = random.Random(target), sound_input(target)
+    assert feed(target, sound)
     for _ in range(ROUNDS):
         print(data := mutated(sound, rng))
         feed(target, data)
@@ -59,6 +65,12 @@ def with_a_wrong_array(arrays, rng):
                 (array[:-1], array[None], array[:0], array.astype(rng.choice("bilfd")))
             )
     return {**arrays, name: array}
+
+
+def lying(sound, rng):
+    if rng.random() < 0.4:
+        return Archive(sound.kind, with_a_wrong_setting(sound.settings, rng), sound.arrays)
+    return Archive(sound.kind, sound.settings, with_a_wrong_array(sound.arrays, rng))
 
 
 def a_mixture():
@@ -94,11 +106,35 @@ def test_a_saved_file_that_lies_under_a_good_checksum_never_crashes(kind):
         make().save(path)
     sound, statuses = Archive.open(path, read_header(path)[0].kind), set()
     for _ in range(2 * ROUNDS):
-        settings, arrays = sound.settings, sound.arrays
-        if rng.random() < 0.4:
-            settings = with_a_wrong_setting(settings, rng)
-        else:
-            arrays = with_a_wrong_array(arrays, rng)
-        Archive(sound.kind, settings, arrays).save(folder() / "lying")
+        lying(sound, rng).save(folder() / "lying")
         statuses |= {outcome(command.format("lying").split()) for command in commands}
     assert 2 in statuses
+
+
+def test_a_line_that_opens_inside_a_word_holds_none_of_it():
+    page = '<p class="ocr_line"><b class="ocrx_word">a<p class="ocr_line">b</p></b></p>'
+    assert [[word.text for word in line.words] for line in read_lines(page)] == [["a"], []]
+
+
+def test_a_receipt_with_a_changed_summary_is_void(tmp_path):
+    receipt = Receipt(tmp_path / "receipt", "cause", [])
+    receipt.issue(Summary(documents=3))
+    assert receipt.summary() == Summary(documents=3, resumed=1)
+    receipt.path.write_bytes(receipt.path.read_bytes().replace(b"documents\3", b"documents\4"))
+    assert receipt.summary() is None
+
+
+def test_a_project_cache_that_lies_under_a_good_checksum_never_crashes(tmp_path, monkeypatch):
+    def read(vocabulary, file, member):
+        return Wording.of_code(vocabulary, f"some_words in_{file}")
+
+    monkeypatch.setattr(project_cache, "user_cache_path", lambda name: tmp_path)
+    members, rng = dict.fromkeys(("one", "two"), Member("text", 1, 1, 1)), random.Random(0)
+    project_cache.wordings("project", members, read)
+    [path] = (tmp_path / "projects").iterdir()
+    sound = Archive.open(path, project_cache.KIND)
+    for _ in range(ROUNDS):
+        lying(sound, rng).save(path)
+        vocabulary, wordings = project_cache.wordings("project", members, read)
+        ids = np.concatenate([part for wording in wordings.values() for part in wording])
+        assert list(wordings) == list(members) and set(ids) <= set(range(len(vocabulary)))

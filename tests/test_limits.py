@@ -1,20 +1,36 @@
 """Input past a limit is refused in one line, under a cap on memory and time."""
 
 import gzip
+import io
 import json
 import subprocess
 import sys
 
 import numpy as np
+import pyarrow.parquet
 import pytest
+import zstandard
 
 from lmapps.support.archive import Archive
-from tests.fuzzing import ARPA
+from tests.parsers import ARPA
 
 resource = pytest.importorskip("resource")
 
 WORD, WORDS = "ab" * 2_000_000, "a b " * 300_000
+NPY = io.BytesIO()
+np.lib.format.write_array_header_1_0(
+    NPY, {"descr": "<f4", "fortran_order": True, "shape": (1 << 29, 4)}
+)
+DECODE = "--labels labels --model none"
 CASES = {
+    "logits bomb": (
+        "f.npy.gz",
+        gzip.compress(NPY.getvalue()) + gzip.compress(bytes(1 << 24)) * 512,
+        f"decode f.npy.gz {DECODE}",
+        "expands over",
+    ),
+    "logits header": ("f", b"\x93NUMPY\2\0\xff\xff\xff\xff", f"decode f {DECODE}", "not a whole"),
+    "zstd bomb": ("f.zst", zstandard.compress(b"a\n" * 2**23) * 600, "stats f.zst", "expands over"),
     "token": ("f", f"a {WORD} b", "train f -o m", "over the limit of 1 MB"),
     "token for NLTK": ("f", f"a {WORD}", "perplexity f --model m.arpa --tokenizer tweet", "1 MB"),
     "bomb": ("f.gz", gzip.compress(b"the cat\n" * 2**21) * 600, "spellfix f.gz", "expands over"),
@@ -22,6 +38,8 @@ CASES = {
     "order": ("f", "a", "train f -o m --order 1000000", "from 1 to 32"),
     "json": ("f.jsonl", '{"id":' * 99_999 + "1" + "}" * 99_999, "rerank f.jsonl", "recursion"),
     "toml": ("f", "a=" + "[" * 99_999 + "]" * 99_999, "evaluate f", "not valid TOML"),
+    "toml key": ("f", "a." * 400_000 + "a=1", "evaluate f", "nested too deeply"),
+    "toml number": ("f", "a=" + "1" * 5000, "evaluate f", "not valid TOML"),
     "pairs": (
         "f",
         json.dumps({"source": WORDS, "target": WORDS + "c"}),
@@ -48,7 +66,19 @@ def test_text_past_a_limit(case, tmp_path):
     name, contents, command, message = CASES[case]
     (tmp_path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
     (tmp_path / "m.arpa").write_text(ARPA)
+    (tmp_path / "labels").write_text("<blk>\n|\na\nb\n")
     assert message in refusal(tmp_path, command)
+
+
+@pytest.mark.parametrize(("words", "rows"), [(1 << 22, 1000), (1, 1 << 27)], ids=["long", "many"])
+def test_parquet_rows_that_repeat_one_text(words, rows, tmp_path):
+    texts = pyarrow.DictionaryArray.from_arrays(
+        np.zeros(min(rows, 1 << 20), "i1"), ["a b " * words]
+    )
+    table = pyarrow.table({"text": pyarrow.chunked_array([texts] * max(rows >> 20, 1))})
+    pyarrow.parquet.write_table(table, tmp_path / "f.parquet", store_schema=False)
+    (tmp_path / "m.arpa").write_text(ARPA)
+    assert "expands over" in refusal(tmp_path, "filter f.parquet --model m.arpa -o out.parquet")
 
 
 @pytest.mark.parametrize("compress", [False, True])

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 from lmapps import LanguageModelClassifier
 from lmapps.apps.classify import trainer
-from tests.topics import LABELS, NAIVE_BAYES, NEW, NEW_LABELS, TEXTS
+from tests.topics import LABELS, NAIVE_BAYES, NEW, NEW_LABELS, TEXTS, topics
 
 IS_KEPT = (np.array(LABELS) != "c0") | (np.arange(300) < 30)
 UNEVEN = np.array(TEXTS)[IS_KEPT], np.array(LABELS)[IS_KEPT]
@@ -79,11 +79,20 @@ def test_predict_abstains_below_the_threshold():
     assert set(model.set_params(abstain_label=-1).predict(NEW)) == {*CLASSES, -1}
 
 
-def test_batches_equal_one_fit_and_cost_one(monkeypatch):
-    fits, fit = [], trainer.fit_combined
-    monkeypatch.setattr(
-        trainer, "fit_combined", lambda *given, **named: fits.append(1) or fit(*given, **named)
-    )
+@pytest.fixture
+def fits(monkeypatch):
+    """How many texts each fit of the default form has read."""
+    sizes, fit = [], trainer.fit_combined
+
+    def counted(recipes, texts, *given, **named):
+        sizes.append(len(texts))
+        return fit(recipes, texts, *given, **named)
+
+    monkeypatch.setattr(trainer, "fit_combined", counted)
+    return sizes
+
+
+def test_batches_equal_one_fit_and_cost_one(fits):
     model = LanguageModelClassifier(class_weight="balanced")
     for start in range(0, 300, 2):
         model.partial_fit(TEXTS[start : start + 2], LABELS[start : start + 2], CLASSES)
@@ -96,6 +105,58 @@ def test_batches_equal_one_fit_and_cost_one(monkeypatch):
     assert (
         continued.partial_fit(TEXTS[200:], LABELS[200:]).predict_proba(NEW) == probabilities
     ).all()
+
+
+@pytest.fixture
+def streaming(monkeypatch):
+    """Allow so few fits that one more must wait until the texts have doubled."""
+    monkeypatch.setattr(trainer, "_MOST_READINGS", 2)
+
+    def used_often(y, classes=None, **options):
+        model = LanguageModelClassifier(**options)
+        for part in (slice(0, 150), slice(150, 200)):
+            model.partial_fit(TEXTS[part], y[part], classes).predict(NEW[:1])
+        return model
+
+    return used_often
+
+
+def test_predicting_after_every_batch_reads_each_text_a_bounded_number_of_times(fits, streaming):
+    model, (texts, labels) = streaming(LABELS, CLASSES), topics(2, 600)
+    for start in range(0, 600, 20):
+        model.partial_fit(texts[start : start + 20], labels[start : start + 20])
+        assert model.score(NEW, NEW_LABELS) > 0.7
+    assert fits == [150, 200, 360, 720]
+
+
+def test_a_batch_counts_before_the_next_fit(fits, streaming, tmp_path):
+    model, lesson = streaming(LABELS, CLASSES), ["zig zag", "zag zig", "zag", "quux", ""]
+    labels = ["c1", "c1", "c1", "c2", "c0"]
+    assert model.partial_fit(lesson, labels).predict(lesson[:4]).tolist() == labels[:4]
+    between = model.predict_proba(NEW)
+    assert (pickle.loads(pickle.dumps(model)).predict_proba(NEW) == between).all()
+    assert np.allclose(model.predict_proba(NEW[7:8]), between[7]) and len(fits) == 2
+    model.save(tmp_path / "c")
+    whole = clone(model).fit(TEXTS[:200] + lesson, LABELS[:200] + labels).predict_proba(NEW)
+    for each in (model, model.load(tmp_path / "c")):
+        assert (each.predict_proba(NEW) == whole).all()
+
+
+def test_several_labels_and_class_weights_between_fits(fits, streaming):
+    flags = [[label == "c0", label == "c1"] for label in LABELS]
+    plain, weighted = (streaming(flags, class_weight=each) for each in (None, {1: 4}))
+    for model in (plain, weighted):
+        assert model.partial_fit(["zig"] * 9, [[1, 1]] * 9).predict(["zig"]).tolist() == [[1, 1]]
+    gaps = weighted.decision_function(NEW) - plain.decision_function(NEW)
+    assert np.allclose(gaps, np.log([1, 4])) and max(fits) == 200
+
+
+def test_a_new_class_or_unlabelled_texts_do_not_wait(fits, streaming):
+    model = streaming(LABELS, [*CLASSES, "new"])
+    assert model.partial_fit(["zig zag"] * 3, ["new"] * 3).predict(["zig zag"]).tolist() == ["new"]
+    assert fits == [150, 200, 203]
+    model.add_unlabelled(NEW[:20]).predict(NEW[:1])
+    assert max(fits) > 203
 
 
 def test_a_first_batch_may_lack_classes_and_a_bad_batch_changes_nothing(tmp_path):

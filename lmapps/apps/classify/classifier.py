@@ -79,9 +79,11 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
 
     @property
     def model_(self) -> Model:
-        if not hasattr(self, "_learnt"):  # the full check takes a tenth of one text's time
-            check_is_fitted(self)
-        return self._learnt.model if isinstance(self._learnt, Trainer) else self._learnt
+        return learnt.model if isinstance(learnt := self._fitted(), Trainer) else learnt
+
+    @property
+    def _predictor(self) -> Model:
+        return learnt.predictor if isinstance(learnt := self._fitted(), Trainer) else learnt
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         """Learn from texts of shape (n,) or (n, 1), and a label or an indicator row for each."""
@@ -95,6 +97,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
         """Add texts. The first call must list all the `classes`, unless `y` is a matrix.
 
         The result is that of `fit` on all the texts so far, and is worked out when next used.
+        If the default form predicts after every batch, it mostly updates its last fit instead.
         """
         known = None if classes is None else as_classes(classes)
         texts, y, weights, others = self._parted(X, y, sample_weight, hasattr(self, "classes_"))
@@ -122,7 +125,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
 
     def predict(self, X: Any) -> Array:  # noqa: N803
         """Return a label for each text or, if fitted on an indicator matrix, such a matrix."""
-        model, texts, threshold = self.model_, as_texts(X), as_threshold(self.threshold)
+        model, texts, threshold = self._predictor, as_texts(X), as_threshold(self.threshold)
         if isinstance(model, Labelwise):
             least = LABEL_FROM if threshold is None else threshold
             return (self.predict_proba(texts) >= least).astype(int)
@@ -140,7 +143,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
         return labels
 
     def predict_log_proba(self, X: Any) -> Floats:  # noqa: N803
-        return log_probabilities(self.model_, as_texts(X))
+        return log_probabilities(self._predictor, as_texts(X))
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
         """Return probabilities by text and class. Those of several labels are independent."""
@@ -148,7 +151,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
 
     def decision_function(self, X: Any) -> Floats:  # noqa: N803
         """Return the log probabilities, or the log odds of each label or the second of two."""
-        if isinstance(model := self.model_, Labelwise):
+        if isinstance(model := self._predictor, Labelwise):
             return model.log_odds(as_texts(X))
         log_probs = self.predict_log_proba(X)
         return log_probs[:, 1] - log_probs[:, 0] if len(self.classes_) == 2 else log_probs
@@ -238,7 +241,7 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
     @property
     def multilabel_(self) -> bool:
         """Whether it was fitted on an indicator matrix."""
-        return isinstance(self.model_, Labelwise)
+        return isinstance(self._predictor, Labelwise)
 
     def _parted(
         self, texts: Any, y: Any, weights: Any, may_lack_labels: bool = False
@@ -255,14 +258,18 @@ class LanguageModelClassifier(ClassifierMixin, TransformerMixin, Parameters):  #
         others = list(compress(texts, ~has_label & (weights > 0)))
         return list(compress(texts, has_label)), y, weights[has_label], others
 
+    def _fitted(self) -> Trainer | Model:
+        if not hasattr(self, "_learnt"):  # the full check takes a tenth of one text's time
+            check_is_fitted(self)
+        return self._learnt
+
     def _trainer(self) -> Trainer:
-        check_is_fitted(self)
-        if not isinstance(self._learnt, Trainer):
+        if not isinstance(learnt := self._fitted(), Trainer):
             raise InputError(
                 "this classifier has not kept its texts; fit it again, or use partial_fit from the"
                 " start, and pickle"
             )
-        return self._learnt
+        return learnt
 
     def _adopt(self, learnt: Trainer | Model, classes: Array, takes_batches: bool = False) -> Self:
         self._learnt, self.classes_, self._takes_batches = learnt, classes, takes_batches

@@ -14,6 +14,7 @@ import numpy as np
 from lmapps.apps.classify.model.linear import Linear
 from lmapps.apps.classify.model.meanings import Meanings
 from lmapps.apps.classify.model.reading import Reading, batches
+from lmapps.apps.classify.model.recent import Recent
 from lmapps.lm.classes.table import ClassTable
 from lmapps.support.arrays import Floats, Ints
 from lmapps.support.kernels import kernel
@@ -78,6 +79,8 @@ class Ensemble:
     intercepts: Floats
     meanings: Meanings | None = None
     """Of the first view's words."""
+    recent: Recent | None = None
+    """What later batches add to the scores. Such an ensemble is not saved or explained."""
 
     def scaled(self, factor: float) -> "Ensemble":
         """Return one that chooses alike, but is more or less sure."""
@@ -105,4 +108,10 @@ class Ensemble:
         is_brief = sum(map(len, texts)) < _THREADS_PAY_FROM
         for part, scores in map(weighted, jobs) if is_brief else parallel_map(weighted, jobs):
             totals[part] += scores
-        return totals
+        return totals + self.recent.scores(texts) if self.recent else totals
+
+    def taught(self, texts: Sequence[str], labels: Ints, costs: Floats) -> "Ensemble":
+        """Return one that has learnt from more texts, though less than a new fit would."""
+        recent = self.recent or Recent.blank(self.views[0].reading, len(self.intercepts))
+        scores = self.joint_log_likelihood(texts)
+        return replace(self, recent=recent.taught(texts, labels, costs, scores))

@@ -4,6 +4,7 @@ A TOML block that names its file, just before an example, is saved there first. 
 block just after it shows lines that the example must print.
 """
 
+import json
 import re
 import shlex
 import shutil
@@ -100,6 +101,8 @@ def run_lmapps(cli, words, stdin):
         pytest.skip(outcome.err)
     checks, lists_old_typos = "--check" in words, "--baseline" in words
     assert outcome.status == (checks and not lists_old_typos), (words, outcome.err)
+    if "json" in words:
+        assert [json.loads(line) for line in outcome.out.splitlines()]
     if ">" in words:
         Path(words[-1]).write_bytes(outcome.raw)
     changed = [path for path, time in times_written().items() if time != before.get(path)]

@@ -20,7 +20,9 @@ def apps(output_format: str) -> None:
             summary = application.summary
             show_json({"name": name, "summary": summary, "commands": commands, "task": has_task})
         else:
-            offers = ", ".join([*commands, *["an evaluation task"] * has_task])
+            offers = " and ".join(
+                filter(None, [", ".join(commands), "an evaluation task" * has_task])
+            )
             show(f"{name}: {application.summary} ({offers})")
     for name, problem in broken.items():
         tell(plugin.complaint(name, problem))

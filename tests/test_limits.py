@@ -11,6 +11,9 @@ import pyarrow.parquet
 import pytest
 import zstandard
 
+from lmapps import InputError
+from lmapps.apps.spelling.prose.markup import prose_view
+from lmapps.apps.spelling.prose.markup.comments import code
 from lmapps.support.archive import Archive
 from tests.parsers import ARPA
 
@@ -90,3 +93,24 @@ def test_a_saved_header_that_claims_billions(compress, tmp_path):
         tmp_path / "f", compress
     )
     assert "damaged" in refusal(tmp_path, "info f")
+
+
+# In quadratic time, each of these would take minutes.
+@pytest.mark.parametrize(
+    ("markup", "start", "repeated"),
+    [
+        ("rst", "A word.\n\n+--+\n|a", " " * 10),
+        ("asciidoc", "A word.\n\n=", " " * 10),
+        ("code:c", "// A word.\nint f(a)", " " * 10),
+        ("code:java", "// A word.\n", "x /* abcdefghij;\n"),
+        ("code:javascript", "// A word.\n", "x /* abcdefghij;\n"),
+    ],
+)
+def test_long_runs_are_read(markup, start, repeated):
+    assert "A word." in prose_view(start + repeated * 20_000, markup)
+
+
+def test_code_that_its_lexer_cannot_get_through_is_refused(monkeypatch):
+    monkeypatch.setattr(code, "_SPARE_SECONDS", 0.1)
+    with pytest.raises(InputError, match="this Lua takes too long"):
+        prose_view("--[[ a\n" * 200_000, "code:lua")

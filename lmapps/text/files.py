@@ -157,7 +157,7 @@ class TextFile:
 
     def begins_with_a_record(self) -> bool:
         """Whether the text starts as JSON Lines of objects, or an array of them, would."""
-        return bool(re.match(r'\s*\[?\s*\{\s*"', self.head()))
+        return bool(re.match(r'\s*+\[?\s*\{\s*"', self.head()))
 
     def records(self, kind: Any = dict) -> Iterator[tuple[int, Any]]:
         """Yield the line number and object of each record of JSON Lines, or of a JSON array.

@@ -30,7 +30,7 @@ _BLOCK = re.compile(
     |\[(?P<attributes>.*)]{_LINE_END}
     |:!?\w[\w-]*!?:(?=\s)(?:.*[ ][\\+][ ]*\n)*.*(?P<setting>)
     |(?={_BLOCK_MACRO})(?P<macro_name>[\w-]+)[^\[]*\[(?P<macro>.*)]{_LINE_END}
-    |(?:={{1,6}}|\#{{1,6}})[ \t]+(?P<heading>.*[^\s=]).*
+    |(?:={{1,6}}|\#{{1,6}})[ \t]++(?P<heading>.*[^\s=]).*
     |\.(?P<title>\.?[^\s.].*)
     |(?:\+|'{{3,}}|<{{3,}}|[-*_]{{3}}){_LINE_END}(?P<rule>)
     |(?:{_MARKER}(?:\[[ x*]][ ])?|(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION):[ ]|>[ ])(?P<item>)

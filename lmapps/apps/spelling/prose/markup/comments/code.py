@@ -1,6 +1,7 @@
 """Comments and docstrings in source code, by Pygments' lexers."""
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -41,6 +42,8 @@ _BETTER_LEXERS = {"scss": "less"}  # SCSS's own takes some comments for values
 _LIKE_SHELL = ("bash", "make", "docker")  # where a # within a word opens no comment
 _WITH_JSX = ("javascript", "jsx", "tsx")
 _APOSTROPHE = re.compile(r"'(?<=[A-Za-z]')(?=[a-z])")
+_LONG_SPACE = re.compile(r"(\s{200})\s(?=\s)")
+_SPARE_SECONDS, _SECONDS_A_CHARACTER = 5, 3e-5  # lexers take a tenth of that, or less
 
 
 class _Token(NamedTuple):
@@ -94,10 +97,10 @@ def _tokens(text: str, lexer: Lexer) -> Iterator[_Token]:
     language, at = lexer.aliases[0], 0
     kind, start = None, 0
     # Lexers expect a line feed after every line, and no carriage returns.
-    source = text.replace("\r\n", " \n").replace("\\ \n", "\\\n ") + "\n"
+    source = _defused(text.replace("\r\n", " \n").replace("\\ \n", "\\\n ") + "\n")
     if language in _WITH_JSX:  # in an element's text, an apostrophe would pass for a quotation mark
         source = _APOSTROPHE.sub("_", source)
-    for index, token_type, value in lexer.get_tokens_unprocessed(source):
+    for index, token_type, value in _lexed(source, lexer):
         new_kind = _kind_of(token_type, language)
         # Some lexers count from the start of a nested part, and some pass over characters.
         place = at if source.startswith(value, at) else index
@@ -110,6 +113,25 @@ def _tokens(text: str, lexer: Lexer) -> Iterator[_Token]:
             kind, start = new_kind, place
         at = place + len(value)
     yield _Token(kind, start, min(at, len(text)))
+
+
+def _defused(source: str) -> str:
+    """Lexers search to the end from each unclosed comment, and from each of a run of spaces."""
+    unclosed = source.find("/*", source.rfind("*/") + 1) + 1 or len(source)
+    return _LONG_SPACE.sub(r"\1;", source[:unclosed] + source[unclosed:].replace("/*", "/_"))
+
+
+def _lexed(source: str, lexer: Lexer) -> Iterator[tuple[int, Any, str]]:
+    """Give up on any other text that would take quadratic time."""
+    began, done = time.thread_time(), 0
+    for number, token in enumerate(lexer.get_tokens_unprocessed(source)):
+        done += len(token[2])
+        allowed = _SPARE_SECONDS + _SECONDS_A_CHARACTER * done
+        if number % 64 == 0 and time.thread_time() - began > allowed:
+            raise InputError(
+                f"this {lexer.name} takes too long to read; close its brackets, or exclude it"
+            )
+        yield token
 
 
 def _comments(text: str, tokens: Iterable[_Token]) -> Iterator[list[Line]]:

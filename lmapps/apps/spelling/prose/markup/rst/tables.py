@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from lmapps.correct.view import Span
 
-_LINE = re.compile(r".*\S")
+_LINE = re.compile(r"^.*\S", re.M)
 _WALL = re.compile(r"[|+]")
 _CORNER = re.compile(r"\+(?=[-=])|(?<=[-=])\+")
 _RULE = re.compile(r"[-= ]*[-=]")

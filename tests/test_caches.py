@@ -247,5 +247,5 @@ def test_a_rehearsal_compiles_what_a_page_needs_and_nothing_else(tmp_path, monke
     )
     assert result.stdout.startswith("The letter came from my bank.")
     used = dict(map(str.split, result.stdout.splitlines()[1:]))
-    assert {name for name, hits in used.items() if hits == "0"} == {"score_ids", "find_children"}
+    assert {name for name, hits in used.items() if hits == "0"} == {"score_ids"}
     assert len(rehearsed) == sum(map(int, used.values()))

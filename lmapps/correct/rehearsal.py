@@ -5,7 +5,7 @@ import numpy as np
 from lmapps.correct.judge.trees import built_in_judge
 from lmapps.correct.propose.candidates import AMONG_TERMS
 from lmapps.correct.propose.channel import built_in_channel
-from lmapps.correct.propose.lexicon import english_lexicon
+from lmapps.correct.propose.lexicon import Trait, english_lexicon
 from lmapps.correct.propose.search import Searcher
 from lmapps.text.tokenizers import Tokenizer
 
@@ -16,3 +16,4 @@ def rehearse_correcting() -> None:
     judge = built_in_judge("english")
     judge.probabilities({name: np.zeros(1) for name in judge.names})
     Tokenizer("char").tokens("word")
+    english_lexicon().with_terms({"wrod": 3.0}, Trait.TERM)

@@ -55,7 +55,8 @@ def english_archive() -> Archive:
 
 def rehearse_reading() -> None:
     """Call the kernels that turn text into ids, which every use of the model comes to next."""
-    Tokenizer().encode("A word.", Vocabulary(), with_ends=True)
+    Vocabulary().encode(b"a word\n")
+    Tokenizer().tokens("A word.")
 
 
 def _cached_copy(packed: Path) -> Path:

@@ -69,10 +69,10 @@ def _characters(text: str, by_line: bool) -> str:
 
 @kernel
 def _spaced(codes: Ints, classes: Ints) -> Ints:
-    spaced = np.full(2 * len(codes), _BLANK, np.uint32)
+    spaced = np.empty(2 * len(codes), np.uint32)
     for at, code in enumerate(codes):
         is_space = (classes[code] == SPACE) | (classes[code] == PARAGRAPH)
-        spaced[2 * at] = _VISIBLE if is_space else code
+        spaced[2 * at], spaced[2 * at + 1] = _VISIBLE if is_space else code, _BLANK
     return spaced
 
 

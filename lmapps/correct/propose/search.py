@@ -220,7 +220,7 @@ def _search(
     ring: Floats,
     slots: Ints,
 ) -> None:
-    sizes, bins = on_stack(_RING, np.int32), on_stack(_BINS, np.int32)
+    sizes, bins = on_stack(_RING, np.int64), on_stack(_BINS, np.int32)
     lowest = on_stack(_RING, np.float64)
     start = 0
     for query in range(len(words)):

@@ -2,7 +2,8 @@
 
 numba compiles one function at a time in a process. So another one *rehearses*: on a toy input, it
 calls kernels that the command will come to later, which leaves them in the cache. Nothing waits
-for it, and the command itself compiles whatever it does not find there.
+for it, and the command itself compiles whatever it does not find there. A rehearsal should leave
+for last what the command needs first, so that the two do not compile the same kernels in step.
 """
 
 import atexit
@@ -26,6 +27,7 @@ Rehearsal = Callable[[], object]
 _SCRIPT = """
 import gc, os, pkgutil, sys
 gc.disable()
+sys.modules["scipy.linalg"] = None  # numba would import it only to see whether it is there
 for name in sys.argv[1:]:
     pkgutil.resolve_name(name)()
 os._exit(0)

@@ -13,11 +13,17 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _Whole(JITCodeLibrary):  # type: ignore[misc]
+class _Library(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
-        if module.name != "wrapper":  # it only unpacks arguments, and is optimised with the whole
-            super()._optimize_functions(module)
+        if module.name == "wrapper":  # it only unpacks arguments, and is optimised with the whole
+            return
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self.codegen._function_pass_manager()
+                passes.run(function, builder)
 
+
+class _Whole(_Library):
     def _get_module_for_linking(self) -> Any:
         """Nothing links to a whole, so its cached form needs only the names that it exports."""
         names = ir.Module()
@@ -28,7 +34,7 @@ class _Whole(JITCodeLibrary):  # type: ignore[misc]
         return llvm.parse_assembly(str(names))
 
 
-class _Part(JITCodeLibrary):  # type: ignore[misc]
+class _Part(_Library):
     def _optimize_final_module(self) -> None:
         pass
 

@@ -28,6 +28,16 @@ def _lines(name: str) -> list[str]:
     return Path(name).read_text("utf-8").splitlines()
 
 
+def _words(name: str) -> list[str]:
+    return Path(name).read_text("utf-8").split()
+
+
+def _opened_by_kenlm() -> kenlm.Model:
+    quiet = kenlm.Config()
+    quiet.show_progress, quiet.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    return kenlm.Model(made("m.arpa"), quiet)
+
+
 class Given:
     """What the calls take. Each part is made when first used, which a timing must leave out."""
 
@@ -44,7 +54,7 @@ class Given:
     model = cached_property(lambda _: lmapps.load(made("m.lm")))
     neural = cached_property(lambda _: lmapps.load(made("n.lm")))
     arpa = cached_property(lambda _: lmapps.load(made("m.arpa")))
-    kenlm = cached_property(lambda _: kenlm.Model(made("m.arpa")))
+    kenlm = cached_property(lambda _: _opened_by_kenlm())
     stand_in = cached_property(lambda _: lmapps.kenlm.Model(made("m.arpa")))
     corrector = cached_property(lambda _: SpellCorrector())
     reranker = cached_property(lambda it: lmapps.Reranker(it.arpa))
@@ -127,7 +137,7 @@ CALLS = {
     "save": Call(lambda it: it.model.save("copy.lm")),
     "load": Call(lambda _: lmapps.load(made("m.lm"))),
     "load, ARPA": Call(
-        lambda _: lmapps.load(made("m.arpa")), "kenlm", lambda _: kenlm.Model("m.arpa")
+        lambda _: lmapps.load(made("m.arpa")), "kenlm", lambda _: _opened_by_kenlm()
     ),
     "build_index": Call(lambda _: lmapps.load(made("m.lm")).build_index()),
     "score_batch": Call(lambda it: it.arpa.score_batch(it.prepared), "kenlm", _kenlm_scoring),
@@ -190,7 +200,7 @@ CALLS = {
     "Reranker.read_pages": Call(lambda it: list(lmapps.Reranker().read_pages(it.pages))),
     "CtcDecoder.decode": Call(lambda it: list(map(it.decoder.decode, it.logits))),
     "CtcDecoder.decode_batch, with hot words": Call(
-        lambda it: it.decoder.decode_batch(it.logits, hotwords=it.words[: len(it.few)])
+        lambda it: it.decoder.decode_batch(it.logits, hotwords=_words("said.txt")[::20])
     ),
     "CtcDecoder.decode_beams": Call(lambda it: list(map(it.decoder.decode_beams, it.logits))),
     "CtcDecoder.stream": Call(_streaming),

@@ -1,7 +1,7 @@
 """Vote on each word among a list's hypotheses, as ROVER does among recognisers (Fiscus 1997)."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
@@ -20,16 +20,19 @@ def voted(texts: Sequence[str], chances: Sequence[float]) -> str:
     """
     if not texts:
         return ""
-    ballots = [_aligned(texts[0].split(), text.split()) for text in texts]
+    split = [text.split() for text in texts]
+    distinct = list(set().union(*split))
+    said = dict(zip(distinct, _said(distinct), strict=True))
+    ballots = [_aligned(split[0], words, said) for words in split]
     winners = [_winner(place, chances) for place in zip(*ballots, strict=True)]
     return texts[0] if winners == ballots[0] else " ".join(filter(None, winners))
 
 
-def _aligned(best: list[str], words: list[str]) -> list[str]:
+def _aligned(best: list[str], words: list[str], said: Mapping[str, Said]) -> list[str]:
     """Return what `words` has before each word of the best, in its place, and at the end."""
     check_alignable(best, words)
     places = [""] * (2 * len(best) + 1)
-    for edit in Levenshtein.opcodes(_said(best), _said(words)):
+    for edit in Levenshtein.opcodes([said[w] for w in best], [said[w] for w in words]):
         mine = words[edit.dest_start : edit.dest_end]
         if edit.tag == "insert":
             places[2 * edit.src_start] = " ".join(mine)

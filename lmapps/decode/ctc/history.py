@@ -41,9 +41,9 @@ def best_first(nodes: Array, ends: list[tuple[float, float, int]]) -> Iterator[P
     while heap:
         cost, _, bonus, node, later = heapq.heappop(heap)
         path = np.concatenate([later, _ancestors(nodes, node)])
-        steps = nodes[path]
+        steps = nodes.take(path)  # indexing would copy the records field by field
         is_fork = steps["rival"] != NO_NODE
-        yield Path(-cost, bonus, steps[~is_fork][::-1])
+        yield Path(-cost, bonus, steps.compress(~is_fork)[::-1])
         forks = len(later) + np.flatnonzero(is_fork[len(later) :])
         for at in forks.tolist():
             loss, bonus_loss, rival = steps[at][["loss", "bonus_loss", "rival"]].item()

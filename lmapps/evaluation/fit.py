@@ -34,12 +34,10 @@ def fit_of(model: LanguageModel | Transformer, passages: list[str]) -> Fit:
     ids = model.tokenizer.encode(passages, model.vocabulary, model.sentence_markers)
     if not (ids > START).any():
         raise InputError("the test text has no words")
-    bits, tokens, unknown = (
-        _by_sentence(values, ids)
-        for values in (model.stream_log_probs(ids) * -_BITS, ids > START, ids == UNKNOWN)
-    )
+    bits = _sentence_bits(model, ids)
+    tokens, unknown = (_by_sentence(flags, ids) for flags in (ids > START, ids == UNKNOWN))
     keeps_words = model.tokenizer.normalize in _KEEP_THE_WORDS
-    by_byte = _by_byte(_passage_bits(model, passages), passages) if keeps_words else None
+    by_byte = _by_byte(_passage_bits(model, passages, ids, bits), passages) if keeps_words else None
     return Fit(*_by_token(bits, tokens, unknown), by_byte)
 
 
@@ -48,11 +46,16 @@ def _by_sentence(values: Array, ids: Ints) -> Floats:
     return sums
 
 
-def _passage_bits(model: LanguageModel, passages: list[str]) -> Floats:
+def _sentence_bits(model: LanguageModel, ids: Ints) -> Floats:
+    return _by_sentence(model.stream_log_probs(ids) * -_BITS, ids)
+
+
+def _passage_bits(model: LanguageModel, passages: list[str], scored: Ints, bits: Floats) -> Floats:
+    """`bits` are those of the whole text's sentences, which serve unless one spans passages."""
     prepared = list(map(model.tokenizer.prepare_block, passages))
     ids = model.encode(b"".join(prepared))
     owners = np.repeat(np.arange(len(passages)), [each.count(b"\n") for each in prepared])
-    bits = _by_sentence(model.stream_log_probs(ids) * -_BITS, ids)
+    bits = bits if np.array_equal(ids, scored) else _sentence_bits(model, ids)
     return np.bincount(owners, bits, len(passages)) + _spelling_bits(model, prepared)
 
 

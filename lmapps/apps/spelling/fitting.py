@@ -98,6 +98,8 @@ class _Examples:
 def misread_words(pairs: Iterable[Pair]) -> Iterator[Pair]:
     """Yield each wrong word's shapes, marks and digits included, with its correction."""
     for source, target in pairs:
+        if source == target:
+            continue
         raw = ScannedPassage(source, source)
         for start, end, new in edits(raw.spelled(), _words(target)):
             is_word = start < end and len(new) == 1 and new[0] != NUMBER

@@ -72,17 +72,18 @@ def _stemmer(variety: str) -> Normalizer:
 
 
 def _lemmatizer() -> Normalizer:
-    from nltk.corpus import wordnet
-    from nltk.stem import WordNetLemmatizer
+    from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader
+
+    class English(WordNetCorpusReader):  # type: ignore[misc]
+        def map_wn(self, version: str = "") -> None:
+            """Only other languages need this map, which is most of the time to load."""
 
     try:
-        wordnet.ensure_loaded()
+        morphy = LazyCorpusLoader("wordnet", English, omw_reader=()).morphy
     except LookupError as error:
         raise InputError(
             "lemmas need WordNet; get it with: python -m nltk.downloader wordnet"
         ) from error
-
-    morphy = WordNetLemmatizer().morphy
 
     def lemma(word: str) -> str:
         # With no tagger, verbs go first: as nouns, "was" and "has" are plurals of "wa" and "ha".

@@ -1,4 +1,7 @@
-"""The public calls, each timed in a process that has loaded everything."""
+"""The public calls, each timed in a process that has loaded everything.
+
+A call is made twice and the quicker counts, so NLTK's tokenizers have met all the words before.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -28,10 +31,6 @@ def _lines(name: str) -> list[str]:
     return Path(name).read_text("utf-8").splitlines()
 
 
-def _words(name: str) -> list[str]:
-    return Path(name).read_text("utf-8").split()
-
-
 def _opened_by_kenlm() -> kenlm.Model:
     quiet = kenlm.Config()
     quiet.show_progress, quiet.arpa_complain = False, kenlm.ARPALoadComplain.NONE
@@ -39,7 +38,7 @@ def _opened_by_kenlm() -> kenlm.Model:
 
 
 class Given:
-    """What the calls take. Each part is made when first used, which a timing must leave out."""
+    """What the calls take. Each part is made when first used."""
 
     lines = cached_property(lambda _: _lines("text.txt"))
     prose = cached_property(lambda _: _lines("prose.txt"))
@@ -200,7 +199,9 @@ CALLS = {
     "Reranker.read_pages": Call(lambda it: list(lmapps.Reranker().read_pages(it.pages))),
     "CtcDecoder.decode": Call(lambda it: list(map(it.decoder.decode, it.logits))),
     "CtcDecoder.decode_batch, with hot words": Call(
-        lambda it: it.decoder.decode_batch(it.logits, hotwords=_words("said.txt")[::20])
+        lambda it: it.decoder.decode_batch(
+            it.logits, hotwords=Path("said.txt").read_text().split()[::20]
+        )
     ),
     "CtcDecoder.decode_beams": Call(lambda it: list(map(it.decoder.decode_beams, it.logits))),
     "CtcDecoder.stream": Call(_streaming),

@@ -28,10 +28,9 @@ COMMANDS = (
     "filter labelled.jsonl --keep 0.3 -o kept.parquet",
     "spellfix typed.txt",
     "spellfix typed.md --diff --model m.lm",
-    "spellfix project --format sarif --locale en-GB",
     "spellfix project/source --comments --check",
     "spellfix project --update-baseline --baseline old.json",
-    "spellfix project --check --baseline old.json",
+    "spellfix project --format sarif --locale en-GB --baseline old.json",
     "spellfix tenth.txt --channel ocr",
     "spellfix scans --channel ocr --check",
     "fit-channel pairs.jsonl -o my.channel",
@@ -59,6 +58,7 @@ _MAKERS = {
 def made(name: str) -> str:
     """Return an argument, having first made the file that it names, if it is one of those."""
     if name in _MAKERS and not Path(name).exists():
+        make_inputs(_MAKERS[name])
         run(_MAKERS[name])
     return name
 
@@ -71,5 +71,4 @@ def make_inputs(command: str) -> None:
 
 def run(command: str) -> float:
     """Return its peak memory in MB. The status 1 only says that a check found typos."""
-    make_inputs(command)
     return process(*LMAPPS, *command.split(), repeats=1, ok=(0, 1))[1]

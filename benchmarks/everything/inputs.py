@@ -46,17 +46,17 @@ def write_inputs(sentences: list[str], prose: str) -> None:
 
 def _write_records(lines: list[str], typed: list[str], tenth: int) -> None:
     rng, rivals = random.Random(0), [mistyped(lines, 0.15, seed) for seed in range(4)]
-    lists = (
+    lists = [
         {
             "hypotheses": [{"text": text, "score": -rng.random()} for text in each],
             "reference": each[0],
         }
         for each in zip(lines, *rivals, strict=True)
-    )
+    ]
     labelled = [{"text": line, "label": str(len(line) % 5)} for line in lines]
     for name, records in {
         "pairs": ({"source": a, "target": b} for a, b in zip(typed, lines, strict=True)),
-        "lists": (lists := list(lists)),
+        "lists": lists,
         "tenth-lists": lists[:tenth],
         "labelled": labelled,
         "few": labelled[:20],

@@ -103,7 +103,7 @@ def _read(
         counts = parse_numbers(text, starts[lasts], ends[lasts])
         is_count = (counts == np.floor(counts)) & (counts >= 0) & (counts < MAX_COUNT)
         if (bad := (sizes == 1) | (sizes > 0) & ~is_count).any():
-            problem = "expected an n-gram and then its count, a whole number"
+            problem = "expected an n-gram and then its count, a whole number below 2^53"
             raise file.error(line + int(bad.argmax()), problem)
         for length in range(1, order + 1):
             lines = np.flatnonzero((sizes == length + 1) & (counts > 0))

@@ -30,8 +30,8 @@ from lmapps.apps.rerank.readers import read_lists
 from lmapps.apps.spelling.ci.baseline import Baseline
 from lmapps.apps.spelling.ci.changes import changed_lines
 from lmapps.apps.spelling.files.finding import LINE_END
-from lmapps.apps.spelling.files.ignoring import WorkTree, matches
-from lmapps.apps.spelling.files.settings import Settings
+from lmapps.apps.spelling.files.ignoring import WorkTree
+from lmapps.apps.spelling.files.settings import SettingsFinder
 from lmapps.apps.spelling.prose.markup import prose_view
 from lmapps.apps.spelling.server import buffers, handlers, session, transport
 from lmapps.apps.spelling.typed.house.table import Table, checked_corrections
@@ -85,8 +85,8 @@ def ignored(path):
 
 
 def settings(path):
-    found = Settings.nearest(path) or Settings(path.parent)
-    matches(found.excluded, str(path.with_name("a" * 60)), is_folder=False)
+    found = SettingsFinder(path.parent).of(path)
+    found.excludes(path.with_name("a" * 60))
     if table := checked_corrections(found.at(path.parent / "docs/a.md")["corrections"]):
         list(Table(table).found_in(path.read_text("utf-8", "ignore")[:500]))
 

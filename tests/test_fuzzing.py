@@ -112,8 +112,8 @@ def test_a_saved_file_that_lies_under_a_good_checksum_never_crashes(kind):
 
 
 def test_a_line_that_opens_inside_a_word_holds_none_of_it():
-    page = '<p class="ocr_line"><b class="ocrx_word">a<p class="ocr_line">b</p></b></p>'
-    assert [[word.text for word in line.words] for line in read_lines(page)] == [["a"], []]
+    page = '<p class="ocr_line"><b class="ocrx_word">a<p class="ocr_line">b</p>c</b></p>'
+    assert [[word.text for word in line.words] for line in read_lines(page)] == [["ac"], []]
 
 
 def test_a_receipt_with_a_changed_summary_is_void(tmp_path):

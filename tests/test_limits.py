@@ -12,6 +12,7 @@ import pytest
 import zstandard
 
 from lmapps import InputError
+from lmapps.apps.spelling.files.ignoring import matches, rules_of
 from lmapps.apps.spelling.prose.markup import prose_view
 from lmapps.apps.spelling.prose.markup.comments import code
 from lmapps.support.archive import Archive
@@ -114,3 +115,10 @@ def test_code_that_its_lexer_cannot_get_through_is_refused(monkeypatch):
     monkeypatch.setattr(code, "_SPARE_SECONDS", 0.1)
     with pytest.raises(InputError, match="this Lua takes too long"):
         prose_view("--[[ a\n" * 200_000, "code:lua")
+
+
+def test_a_pattern_with_a_run_of_stars(tmp_path):
+    rules = rules_of(tmp_path, ["*" * 30 + ".log", "*?" * 20 + ".tmp", "a/**/b", r"\**?"])
+    left_out = ["x.log", "x" * 20 + ".tmp", "a/b", "a/x/y/b", "*x"]
+    for name in [*left_out, "x" * 60, "x" * 19 + ".tmp", "*", "xx"]:
+        assert matches(rules, (tmp_path / name).as_posix(), False) == (name in left_out)

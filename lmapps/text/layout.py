@@ -92,7 +92,7 @@ class _Reader:
     def __init__(self, data: bytes) -> None:
         self.data, self.lines = data, list[Line]()
         self.opens_page = self.opens_block = True
-        self.roles: list[str] = []  # of the open elements
+        self.open = [("", Word())]  # each open element's role, and the word that it is in
         self.confidence = 0.0
         self.parser = parser = expat.ParserCreate("utf-8")
         parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
@@ -109,9 +109,9 @@ class _Reader:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         kind = attributes.get("class") or tag.rpartition(":")[2]
-        role = self.roles[-1] if self.roles else ""
+        role, word = self.open[-1]
         if role and kind == "ocrx_cinfo":
-            role = self._start_character(attributes, role)
+            role = self._start_character(attributes, role, word)
         elif kind in _LINES:
             self.lines.append(Line(self.opens_page, self.opens_block))
             self.opens_page = self.opens_block = False
@@ -121,15 +121,15 @@ class _Reader:
             role = ""
         elif kind == "ocrx_word" and self.lines:
             given = _WORD_CONFIDENCE.search(attributes.get("title", ""))
-            self.lines[-1].words.append(Word(confidence=given and min(float(given[1]), 100)))
-            role = "word"
+            role, word = "word", Word(confidence=given and min(float(given[1]), 100))
+            self.lines[-1].words.append(word)
         elif kind == "HYP" and self.lines:
             self.lines[-1].is_hyphenated = True
         else:
             self.opens_page |= kind in ("ocr_page", "Page")
             self.opens_block |= kind in _BLOCKS
             role = "other" if role and kind == "ocr_symbol" else role
-        self.roles.append(role)
+        self.open.append((role, word))
 
     def _start_string(self, attributes: dict[str, str]) -> None:
         def span_of(attribute: re.Pattern[bytes]) -> tuple[int, int] | None:
@@ -145,10 +145,10 @@ class _Reader:
             word.part = Part(line.is_hyphenated, whole, span_of(_SUBS_CONTENT))
         line.words.append(word)
 
-    def _start_character(self, attributes: dict[str, str], role: str) -> str:
+    def _start_character(self, attributes: dict[str, str], role: str, word: Word) -> str:
         name, title = attributes.get("id", ""), attributes.get("title", "")
         if name.startswith("lstm_choices"):
-            self.lines[-1].words[-1].columns.append([])
+            word.columns.append([])
             return "column"
         if role != "column":
             return "other" if name.startswith(("timestep", "choice")) else role
@@ -163,13 +163,14 @@ class _Reader:
         return "choice"
 
     def end(self, tag: str) -> None:
-        self.roles.pop()
+        self.open.pop()
 
     def characters(self, text: str) -> None:
-        if self.roles[-1] == "choice":
-            self.lines[-1].words[-1].columns[-1].append((text, self.confidence))
-        elif self.roles[-1] == "word" and not text.isspace():
-            word, at = self.lines[-1].words[-1], self.parser.CurrentByteIndex
+        role, word = self.open[-1]
+        if role == "choice":
+            word.columns[-1].append((text, self.confidence))
+        elif role == "word" and not text.isspace():
+            at = self.parser.CurrentByteIndex
             if not word.text:
                 found = _PLAIN_TEXT.match(self.data, at)
                 word.span = found and found.span()

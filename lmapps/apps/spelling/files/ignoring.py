@@ -38,7 +38,16 @@ def rules_of(folder: str | Path, patterns: Sequence[str]) -> Rules:
             GitIgnoreSpec.from_lines([pattern])
         except (ValueError, re.error) as error:
             raise InputError(f"{pattern!r} is not a pattern; write it as in .gitignore") from error
-    return [(prefix_of(folder), GitIgnoreSpec.from_lines(patterns))]
+    return [(prefix_of(folder), GitIgnoreSpec.from_lines(map(_with_few_stars, patterns)))]
+
+
+def _with_few_stars(pattern: str) -> str:
+    """Each star in a run would multiply the time of a match, and means nothing more."""
+
+    def shortened(run: re.Match[str]) -> str:
+        return "?" * run[0].count("?") + "*" if "?" in run[0] else "**"
+
+    return re.sub(r"(?<!\\)\*[*?]+", shortened, pattern)
 
 
 def matches(rules: Rules, absolute: str, is_folder: bool) -> bool:

@@ -56,6 +56,13 @@ def files_read(monkeypatch):
     return names
 
 
+def test_a_coined_verb_is_kept_once_the_project_conjugates_it(check):
+    write("a.md", "Each of the nexted values is kept in a list, unless the timer has stoped.\n")
+    assert check("a.md") == [("nexted", "nested"), ("stoped", "stopped")]
+    write("b.md", "Nexting a value is quick. There is no way of stoping it.\n")
+    assert check("a.md") == [("stoped", "stopped")]
+
+
 def test_a_term_is_kept_where_the_project_uses_it(check):
     write("docs/page.md", "Start the schedulor before you send any work.\n")
     assert check("docs/page.md") == [("schedulor", "scheduler")]

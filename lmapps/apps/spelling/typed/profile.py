@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmapps.apps.spelling.typed.articles import wrong_articles
+from lmapps.apps.spelling.typed.coined import change_coined_verbs
 from lmapps.apps.spelling.typed.foreign import is_abroad
 from lmapps.apps.spelling.typed.meaning import are_barred
 from lmapps.apps.spelling.typed.names import change_names
@@ -73,6 +74,8 @@ class TypedEnglish(Typed):
         few = replace(shortlist, candidates=shortlist.candidates[chosen])
         lexicon = self.language.lexicon
         flags: Flags = are_barred(few, lexicon) | change_names(few, lexicon)
+        if self.evidence:
+            flags |= change_coined_verbs(few, lexicon, self.evidence.usage)
         return flags
 
     def _by_rule(self, passage: Passage) -> Iterable[Verdict]:

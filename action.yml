@@ -25,7 +25,7 @@ inputs:
     default: .
   python-version:
     description: The Python that runs lmapps. The job's own Python is left as it is.
-    default: "3.12"
+    default: "3.15"
 
 # Inputs reach the scripts only as environment variables, so they can never become code.
 runs:

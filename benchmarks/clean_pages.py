@@ -87,8 +87,11 @@ def measure(stems: list[Path], suffix: str, repair: Callable[[str], str]) -> lis
         for kind in (".gt.txt", ".txt")
     )
     after = [words(repair(stem.with_suffix(suffix).read_text("utf-8"))) for stem in stems]
-    right = list(map(found, truths, before))
-    changed = sum(len(was - now) for was, now in zip(right, map(found, truths, after), strict=True))
+    right = list(map(found, truths, before, strict=True))
+    changed = sum(
+        len(was - now)
+        for was, now in zip(right, map(found, truths, after, strict=True), strict=True)
+    )
     rates = (word_error_rate(truths, each) for each in (before, after))
     return [f"{sum(map(len, right)):,}", str(changed), *(f"{rate:.2f}" for rate in rates)]
 

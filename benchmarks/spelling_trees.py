@@ -54,7 +54,7 @@ class Fix(NamedTuple):
     right: tuple[str, ...]
 
     @classmethod
-    def of(cls, path: str | Path, line: int, wrong: str, right: str) -> "Fix":
+    def of(cls, path: str | Path, line: int, wrong: str, right: str) -> Fix:
         return cls(Path(path), line, tuple(words(wrong)), tuple(words(right)))
 
     def is_scored(self) -> bool:
@@ -139,7 +139,7 @@ def tally(trees: Sequence[Tree], found: Sequence[set[Fix]]) -> Tally:
     """Count against every label that is not arguable."""
     neutral = [tree.labelled(lambda label: label.get("neutral")) for tree in trees]
     needed = [tree.labels.keys() - each for tree, each in zip(trees, neutral, strict=True)]
-    return Tally.of(needed, list(map(set.difference, found, neutral)))
+    return Tally.of(needed, list(map(set.difference, found, neutral, strict=True)))
 
 
 def figures(trees: Sequence[Tree], found: Sequence[set[Fix]]) -> list[str]:

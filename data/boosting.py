@@ -37,7 +37,7 @@ class Table(NamedTuple):
     folds: Ints
 
     @classmethod
-    def of(cls, examples: Iterable[tuple[Features, Flags]]) -> "Table":
+    def of(cls, examples: Iterable[tuple[Features, Flags]]) -> Table:
         features, labels = zip(*examples, strict=True)
         values = np.hstack([np.array(list(each.values()), np.float32) for each in features]).T
         ones = np.ones(len(values))
@@ -46,7 +46,7 @@ class Table(NamedTuple):
     def judged_by(self, judge: Judge) -> Floats:
         return judge.probabilities(dict(zip(self.names, self.values.T, strict=True)))
 
-    def rows(self, chosen: Flags) -> "Table":
+    def rows(self, chosen: Flags) -> Table:
         return Table(self.names, *(column[chosen] for column in self[1:]))
 
 

@@ -70,7 +70,7 @@ class Corpus(NamedTuple):
     visits: np.ndarray
 
     @classmethod
-    def read(cls, visits: Mapping[str, float]) -> "Corpus":
+    def read(cls, visits: Mapping[str, float]) -> Corpus:
         types, columns = Vocabulary(), []
         for part, times in visits.items():
             passage = typed_passage((WORK / f"{part}.txt").read_text(encoding="utf-8"))

@@ -8,17 +8,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
 from lmapps.support.errors import InputError
 from lmapps.support.inputs import note, refuse_to_replace
-
-if TYPE_CHECKING:
-    from lmapps.text.files import TextFile
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+lazy from lmapps.text.files import STANDARD_INPUT, TextFile
+lazy from lmapps.text.sources import files_below
 
 BAD_INPUT = 2  # the exit status, for bad usage too
 
@@ -31,7 +28,9 @@ _BEFORE_A_COMMAND = re.compile(r"\n[^!-~\n]*(?=:)|#[^ -~\n]*#[^ -~\n]*(?=\[)")
 _ESCAPED_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def formats_option(*others: str, help: str) -> Callable[[Function], Function]:
+def formats_option[Function: Callable[..., Any]](
+    *others: str, help: str
+) -> Callable[[Function], Function]:
     choices = click.Choice(["text", "json", *others])
     return click.option("--format", "output_format", type=choices, default="text", help=help)
 
@@ -54,7 +53,7 @@ normalize_option = click.option(
 )
 
 
-def output_option(metavar: str) -> Callable[[Function], Function]:
+def output_option[Function: Callable[..., Any]](metavar: str) -> Callable[[Function], Function]:
     return click.option("-o", "--output", metavar=metavar, required=True, help="Where to write.")
 
 
@@ -73,11 +72,8 @@ class NumberList(click.ParamType):  # type: ignore[type-arg]
             self.fail(f"{value!r} is not a list of numbers between commas", param, ctx)
 
 
-def text_files(paths: Iterable[str]) -> list["TextFile"]:
+def text_files(paths: Iterable[str]) -> list[TextFile]:
     """Return the files that these arguments name. A folder stands for the files below it."""
-    from lmapps.text.files import STANDARD_INPUT, TextFile
-    from lmapps.text.sources import files_below
-
     files = [file for path in paths for file in files_below(Path(path))]
     for file in files:
         if str(file) != STANDARD_INPUT:
@@ -85,7 +81,7 @@ def text_files(paths: Iterable[str]) -> list["TextFile"]:
     return [TextFile(file) for file in files]
 
 
-def check_output(output: str, inputs: Iterable["TextFile"] = ()) -> None:
+def check_output(output: str, inputs: Iterable[TextFile] = ()) -> None:
     """Refuse, before any long work, an output that cannot be made or would replace an input."""
     path = Path(output)
     if path.is_dir() or not path.parent.is_dir():
@@ -137,7 +133,8 @@ def show_table(rows: Sequence[Sequence[object]]) -> None:
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
-        show("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
+        numbers = map(str.rjust, rest, widths[1:], strict=True)
+        show("  ".join([first.ljust(widths[0]), *numbers]).rstrip())
 
 
 def _cell(value: object) -> str:

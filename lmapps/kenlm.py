@@ -75,13 +75,13 @@ class State:
     def __eq__(self, other: object) -> bool:
         return self._rows == other._rows if isinstance(other, State) else NotImplemented
 
-    def __lt__(self, other: "State") -> bool:
+    def __lt__(self, other: State) -> bool:
         return self._rows < other._rows
 
     def __hash__(self) -> int:
         return hash(bytes(self._rows))
 
-    def __copy__(self) -> "State":
+    def __copy__(self) -> State:
         twin = State()
         twin._rows[:] = self._rows
         return twin

@@ -1,14 +1,12 @@
 """How an application tells `lmapps evaluate` how well a model serves it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from lmapps.lm.base import LanguageModel
 from lmapps.lm.training import Training
 from lmapps.lm.transformer.model import Transformer
 from lmapps.metrics.bootstrap import Interval
-
-Item = TypeVar("Item")
 
 
 class Trial(NamedTuple):
@@ -45,7 +43,7 @@ class Corpus(Protocol):
     test: list[str]
     """Passages that no model was trained on."""
 
-    def unseen(
+    def unseen[Item](
         self, items: Sequence[Item], texts: Sequence[str], besides: Sequence[str] = ()
     ) -> list[Item]:
         """Return the test items whose texts are not in the training text, or in `besides`."""

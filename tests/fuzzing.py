@@ -1,8 +1,8 @@
 """Feed our parsers mutated files. Any outcome but a result or a one-line error is a fault.
 
 `test_fuzzing.py` runs seeded mutations. These run longer, for some seconds on each target whose
-name matches a pattern. The first is guided by coverage, and needs `pip install atheris`. The second
-repeats parts of the inputs, and reports time that grows faster than their length.
+name matches a pattern. The first is guided by coverage. The second repeats parts of the inputs,
+and reports time that grows faster than their length.
 
     python -m tests.fuzzing mutate SECONDS PATTERN
     python -m tests.fuzzing stretch SECONDS PATTERN
@@ -24,7 +24,6 @@ import time
 import traceback
 from functools import cache
 from pathlib import Path
-from types import FunctionType
 
 import numpy as np
 
@@ -33,6 +32,12 @@ from lmapps.cli.main import run
 from lmapps.evaluation.config import Config
 from tests.parsers import ARPA, PARSERS
 
+LONGEST_MUTANT = 8192
+ODDITIES = [
+    *(bytes([each]) for each in b"\n\r\t \0\xff\"'\\<>{}[]"),
+    *(b"-1", b"0", b"9" * 30, b"1e999", b"nan", b"null", b"true", b"[]", b"{}", b"<s>", b"\\ud800"),
+    *(each.encode() for each in ("İ", "\u0301", "\u2028", "\x85", "😀", "\ufeff", "\ue000", "ß")),
+]  # fmt: skip
 SAMPLES = Path(__file__).parents[1] / "data/samples"
 HOCR = (
     "<html><div class='ocr_page'><span class='ocr_line'><span class='ocrx_word'>tbe"
@@ -194,28 +199,38 @@ class Trial:
             print(f"  {self.target}: {fault}: {detail}", flush=True)
 
 
-def mutate(target, seconds):
-    import atheris
+def mutated(data, rng):
+    for _ in range(rng.choice((1, 1, 2, 4))):
+        start, other = rng.randrange(len(data) + 1), rng.randrange(len(data) + 1)
+        new = rng.choice((b"", rng.choice(ODDITIES), data[other : other + rng.randrange(20)]))
+        data = data[:start] + new + data[start + rng.choice((0, 1, 3, 8)) :]
+    return data
 
-    files = set()
-    sys.setprofile(lambda frame, *_: files.add(frame.f_code.co_filename))
-    feed(target, sound_input(target))
-    sys.setprofile(None)
-    # numba cannot compile instrumented functions, so only plain Python is watched.
-    ours = (each for each in files if "/lmapps/" in each and each.endswith(".py"))
-    watched = {each for each in ours if not re.search("kernels|numba", Path(each).read_text())}
-    gc.unfreeze()
-    for each in gc.get_objects():
-        if type(each) is FunctionType and each.__code__.co_filename in watched:
-            atheris.instrument_func(each)
-    gc.freeze()
-    corpus = Path(tempfile.mkdtemp(dir=folder()))
-    for number, seed in enumerate(seeds(target)):
-        (corpus / str(number)).write_bytes(seed)
-    trial = Trial(target, seconds)
-    options = ["-verbosity=0", f"-artifact_prefix={tempfile.gettempdir()}/"]
-    atheris.Setup([target, str(corpus), *options], lambda data: trial.time(data) and None)
-    atheris.Fuzz()
+
+def mutate(target, seconds):
+    """An input that takes a new branch of our code is kept, and mutated further."""
+    monitoring, branches = sys.monitoring, []
+
+    def note(code, *_):
+        if "/lmapps/" in code.co_filename:
+            branches.append(code)
+        return monitoring.DISABLE  # so each branch is reported once
+
+    events = monitoring.events.BRANCH_LEFT, monitoring.events.BRANCH_RIGHT
+    monitoring.use_tool_id(monitoring.COVERAGE_ID, "fuzzing")
+    for event in events:
+        monitoring.register_callback(monitoring.COVERAGE_ID, event, note)
+    monitoring.set_events(monitoring.COVERAGE_ID, sum(events))
+
+    rng, trial, corpus = random.Random(), Trial(target, seconds), seeds(target)
+    while True:
+        branches.clear()
+        first, second = rng.choices(corpus, k=2)
+        if rng.random() < 0.3:
+            first = first[: rng.randint(0, len(first))] + second[rng.randint(0, len(second)) :]
+        trial.time(data := mutated(first[:LONGEST_MUTANT], rng))
+        if branches:
+            corpus.append(data)
 
 
 def stretch(target, seconds):

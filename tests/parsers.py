@@ -6,6 +6,7 @@ import io
 import json
 import logging
 import tempfile
+from compression import zstd
 from concurrent.futures import Future
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +16,6 @@ from unittest.mock import patch
 import numpy as np
 import pyarrow
 import pyarrow.parquet
-import zstandard
 
 from lmapps.apps.classify.readers.columns import Columns
 from lmapps.apps.classify.readers.datasets import examples
@@ -257,7 +257,7 @@ PARSERS = {
     "npy-gzip": (gzip.compress(NPY, mtime=0), in_file("u.npy.gz", logits)),
     "labels": ("<blk> 0\n▁ 1\n▁a 2\n##b 3\n", in_file("labels", labels)),
     "parquet": (bytes_from(lambda file, rows: pyarrow.parquet.write_table(rows, file), ROWS), in_file("f.parquet", records)),
-    "zstd": (zstandard.compress(JSON_LINES * 2) * 2, in_file("f.jsonl.zst", records)),
+    "zstd": (zstd.compress(JSON_LINES * 2) * 2, in_file("f.jsonl.zst", records)),
     "splicing": (JSON_LINES, in_file("f.jsonl", records)),
     "receipt": (sound_receipt(), in_file("receipt", receipt)),
     "json-corpus": ('[{"text": "a\\ud83d"},\n {"text": "b"}]\n{"text":\n"c"}', in_file("f.json", corpus)),

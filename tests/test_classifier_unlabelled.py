@@ -83,7 +83,7 @@ def test_what_cannot_be_learnt_is_refused(options, y, cause):
 
 
 def test_the_command_takes_a_file_of_them(cli, learnt):
-    Path("few.csv").write_text("text,label\n" + "".join(map("{},{}\n".format, *FEW)))
+    Path("few.csv").write_text("text,label\n" + "".join(map("{},{}\n".format, *FEW, strict=True)))
     Path("many.txt").write_text("\n".join(MANY))
     assert cli("classify", "train", "few.csv", "--unlabelled", "many.txt", "-o", "c").status == 0
     predicted = cli("classify", "predict", "c", stdin="\n".join(TEST[0])).out.split()

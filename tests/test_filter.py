@@ -5,6 +5,7 @@ import json
 import os
 import random
 import sys
+from compression import zstd
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -121,7 +122,7 @@ def test_the_cut_is_exact_and_ties_go_to_the_first(seed, tmp_path):
         scores.tofile(tmp_path / str(number))
     share, bounds = rng.choice([0, 1, *rng.random(5)]), Selection(rng.choice([0, 2]))
     selections = best_share(share, bounds, sorted(tmp_path.iterdir()))
-    chosen = np.concatenate(list(map(Selection.choose, selections, groups)))
+    chosen = np.concatenate(list(map(Selection.choose, selections, groups, strict=True)))
     scores = np.concatenate(groups)
     ranked = [each for each in scores.argsort(kind="stable") if scores[each] >= bounds.lowest]
     assert np.flatnonzero(chosen).tolist() == sorted(ranked[: round(share * len(scores))])
@@ -252,12 +253,12 @@ def test_encodings_and_gzip(run):
 
 
 def test_zstd(run):
-    zstd, data = pytest.importorskip("zstandard"), Path("all.jsonl").read_bytes()
+    data = Path("all.jsonl").read_bytes()
     Path("f.jsonl.zst").write_bytes(packed := zstd.compress(data[:999]) + zstd.compress(data[999:]))
     run("f.jsonl.zst -o out/")
     with zstd.open("out/f.jsonl.zst") as file:
         assert file.read() == run("all.jsonl").raw
-    for damaged in (packed[:-3], data):
+    for damaged in (packed[:-3], packed + b"more text", data):
         Path("f.jsonl.zst").write_bytes(damaged)
         assert "f.jsonl.zst: not a whole zstd file" in run("f.jsonl.zst").err
 
@@ -305,9 +306,8 @@ def test_json_becomes_parquet_if_it_has_one_schema(run):
         assert "do not fit one Parquet schema" in run("f.jsonl -o g.parquet").err
 
 
-@pytest.mark.parametrize(("name", "library"), [("f.zst", "zstandard"), ("f.parquet", "pyarrow")])
-def test_a_missing_library_is_named(run, monkeypatch, name, library):
-    monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(InputError, match=f"pip install {library}$"):
-        filter_documents("all.jsonl", name, MODEL)
-    assert not Path(name).exists()
+def test_a_missing_library_is_named(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(InputError, match=r"pip install pyarrow$"):
+        filter_documents("all.jsonl", "f.parquet", MODEL)
+    assert not Path("f.parquet").exists()

@@ -16,23 +16,10 @@ from lmapps.lm.neural.model import NeuralModel
 from lmapps.lm.neural.network import Shape
 from lmapps.support.archive import Archive, read_header
 from lmapps.text.layout import read_lines
-from tests.fuzzing import TARGETS, feed, folder, outcome, sound_input
+from tests.fuzzing import TARGETS, feed, folder, mutated, outcome, sound_input
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
-ODDITIES = [
-    *(bytes([each]) for each in b"\n\r\t \0\xff\"'\\<>{}[]"),
-    *(b"-1", b"0", b"9" * 30, b"1e999", b"nan", b"null", b"true", b"[]", b"{}", b"<s>", b"\\ud800"),
-    *(each.encode() for each in ("İ", "\u0301", "\u2028", "\x85", "😀", "\ufeff", "\ue000", "ß")),
-]  # fmt: skip
 VALUES = [None, True, -1, 0, 1, 2**40, 1.5, float("nan"), "", "x", [], [[]], {}, {"x": 1}]
-
-
-def mutated(data, rng):
-    for _ in range(rng.choice((1, 1, 2, 4))):
-        start, other = rng.randrange(len(data) + 1), rng.randrange(len(data) + 1)
-        new = rng.choice((b"", rng.choice(ODDITIES), data[other : other + rng.randrange(20)]))
-        data = data[:start] + new + data[start + rng.choice((0, 1, 3, 8)) :]
-    return data
 
 
 @pytest.mark.parametrize("target", TARGETS)

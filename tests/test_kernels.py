@@ -91,7 +91,9 @@ def test_scoring_on_many_threads_and_one_at_a_time():
     for line in lines:
         words = ["<s>", *(w if (w,) in entries else "<unk>" for w in line.split()), "</s>"]
         contexts = (tuple(words[max(at - 3, 0) : at]) for at in range(1, len(words)))
-        expected.append(sum(map(reference.backoff_score, [entries] * 99, contexts, words[1:])))
+        expected.append(
+            sum(map(reference.backoff_score, [entries] * 99, contexts, words[1:], strict=False))
+        )
     np.testing.assert_allclose(model.score_batch(lines), expected, atol=1e-9)
     np.testing.assert_allclose([model.score(line) for line in lines], expected, atol=1e-9)
 

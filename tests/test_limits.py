@@ -5,11 +5,11 @@ import io
 import json
 import subprocess
 import sys
+from compression import zstd
 
 import numpy as np
 import pyarrow.parquet
 import pytest
-import zstandard
 
 from lmapps import InputError
 from lmapps.apps.spelling.files.ignoring import matches, rules_of
@@ -34,7 +34,7 @@ CASES = {
         "expands over",
     ),
     "logits header": ("f", b"\x93NUMPY\2\0\xff\xff\xff\xff", f"decode f {DECODE}", "not a whole"),
-    "zstd bomb": ("f.zst", zstandard.compress(b"a\n" * 2**23) * 600, "stats f.zst", "expands over"),
+    "zstd bomb": ("f.zst", zstd.compress(b"a\n" * 2**23) * 600, "stats f.zst", "expands over"),
     "token": ("f", f"a {WORD} b", "train f -o m", "over the limit of 1 MB"),
     "token for NLTK": ("f", f"a {WORD}", "perplexity f --model m.arpa --tokenizer tweet", "1 MB"),
     "bomb": ("f.gz", gzip.compress(b"the cat\n" * 2**21) * 600, "spellfix f.gz", "expands over"),

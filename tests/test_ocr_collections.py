@@ -101,7 +101,7 @@ def test_word_confidences_count_without_alternatives(markup):
         else:
             first, *rest = hocr(words).split("bbox 1")
             marks = [f"bbox 1; x_wconf {100 * share}" for share in shares]
-        source = first + "".join(map(str.__add__, marks, rest))
+        source = first + "".join(map(str.__add__, marks, rest, strict=False))
         return OCR().corrections(source, markup)[0].confidence
 
     assert confidence(0.3, 0.8) > confidence(0.8, 0.8) > confidence(0.95, 0.8)

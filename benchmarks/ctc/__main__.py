@@ -36,7 +36,7 @@ class Run(NamedTuple):
     settings: dict
 
     @classmethod
-    def of(cls, decode: Callable[..., str], speech: Speech, settings: dict, repeats: int) -> "Run":
+    def of(cls, decode: Callable[..., str], speech: Speech, settings: dict, repeats: int) -> Run:
         texts = []
 
         def work() -> None:

@@ -28,7 +28,7 @@ class Speech(NamedTuple):
     references: list[str]
 
     @classmethod
-    def read(cls, folder: Path) -> "Speech":
+    def read(cls, folder: Path) -> Speech:
         references = TextFile(folder / "references.txt")
         found = list(with_references(utterances([folder / "logits"]), references))
         labels = [label.lower() for label in label_list(folder / "vocab.json")]
@@ -42,16 +42,16 @@ class Speech(NamedTuple):
     def error_rate(self, texts: Sequence[str]) -> float:
         return word_error_rate(spoken_words(self.references), spoken_words(texts))
 
-    def first(self, count: int) -> "Speech":
+    def first(self, count: int) -> Speech:
         return Speech(self.labels, self.logits[:count], self.references[:count])
 
-    def flattened(self) -> "Speech":
+    def flattened(self) -> Speech:
         """As from a model that is unsure of everything."""
         rng = np.random.default_rng(0)
         flat = [_normalized(each / 3 + rng.normal(0, 1, each.shape)) for each in self.logits]
         return self._replace(logits=flat)
 
-    def in_pieces(self, model: NgramModel) -> "Speech":
+    def in_pieces(self, model: NgramModel) -> Speech:
         """Make up logits for the references' pieces: a peak for each, above random rivals."""
         labels, rng, made = _pieces(model), np.random.default_rng(0), []
         ids = {label: at for at, label in enumerate(labels)}

@@ -48,7 +48,7 @@ class FastText:
     def fit(self, texts: list[str], labels: list[str]) -> Self:
         import fasttext
 
-        lines = list(map("__label__{} {}\n".format, labels, map(self._line, texts)))
+        lines = list(map("__label__{} {}\n".format, labels, map(self._line, texts), strict=True))
         random.Random(0).shuffle(lines)  # it learns in file order, and some sets are sorted
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
             file.writelines(lines)

@@ -110,7 +110,7 @@ class Editor:
         self.send(method="exit")
         return self.process.wait(PATIENCE)
 
-    def __enter__(self) -> "Editor":
+    def __enter__(self) -> Editor:
         return self
 
     def __exit__(self, *exception: object) -> None:

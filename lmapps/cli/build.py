@@ -11,6 +11,7 @@ from lmapps.lm.loading import load_stored, load_word_model
 from lmapps.lm.stored import StoredModel
 from lmapps.text.files import TextFile
 from lmapps.text.sources import FromField
+lazy from lmapps.lm.combine.mixing import interpolate, merged
 
 
 def report_written(model: StoredModel, output: str, output_format: str, **more: Any) -> None:
@@ -43,8 +44,6 @@ def mix(
 
     Example: lmapps mix english mine.lm --heldout sample.txt -o both.lm
     """
-    from lmapps.lm.combine.mixing import interpolate, merged
-
     console.check_output(output, [heldout] if heldout else [])
     parts = [load_word_model(path, tokenizer, normalize) for path in models]
     mixture = interpolate(parts, FromField(heldout, text_field) if heldout else None, weights)

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from lmapps.support import inputs
+lazy from lmapps.text.files import TextFile
 
 OUTPUT_NAMES = ("output", "plot", "rejected")
 
@@ -66,11 +67,9 @@ def _paths_in(value: object) -> Iterator[str | PathLike[str]]:
 def _set_encoding(context: click.Context, option: click.Parameter, name: str | None) -> None:
     if name is None:
         return
-    from lmapps.text.files import TextFile
-
     try:
         "".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise click.BadParameter(f"no text encoding is called {name!r}") from None
     TextFile.named_encoding = name
     context.call_on_close(partial(setattr, TextFile, "named_encoding", None))

@@ -85,7 +85,7 @@ def run(arguments: list[str] | None = None) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "lmapps"
         tell(f"{error.format_message()}\nSee '{command} --help'.")
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         tell("interrupted")
         return INTERRUPTED
     except MemoryError:

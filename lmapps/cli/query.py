@@ -17,6 +17,7 @@ from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
 from lmapps.text.records import holds_records, text_records
 from lmapps.text.sources import FromField
+lazy from lmapps.lm.combine.cache import CacheModel
 
 _RECORDS_AT_A_TIME = 1000
 Command = Callable[..., None]
@@ -76,8 +77,6 @@ def perplexity(
     Example: lmapps perplexity test.txt --model books.lm
     """
     if cache:
-        from lmapps.lm.combine.cache import CacheModel
-
         model = CacheModel(model, FromField(heldout, text_field) if heldout else None)
     elif heldout:
         raise click.UsageError("--heldout goes with --cache.")

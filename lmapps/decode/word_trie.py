@@ -28,7 +28,7 @@ class WordTrie(NamedTuple):
     """The word that a CLOSE row completes."""
 
     @classmethod
-    def of(cls, words: Sequence[str], ids: Ints, costs: Floats) -> "WordTrie":
+    def of(cls, words: Sequence[str], ids: Ints, costs: Floats) -> WordTrie:
         """Of words that are spelled alike, the last is kept."""
         text = "".join([f"{OPENING}{word}{CLOSING}\0" for word in words])
         codes = code_points(text + "\0").astype(np.int32)

@@ -45,7 +45,7 @@ class Config:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> "Config":
+    def read(cls, path: Path) -> Config:
         given = Key(path, path.parent).bound(TextFile(path).toml(), _Document)
         top = Key(path, given.folder or path.parent)
         corpus = (top / "corpus").bound(given.corpus, CorpusSettings)

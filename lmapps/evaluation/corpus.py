@@ -12,7 +12,6 @@ import numpy as np
 from lmapps.evaluation.overlap import found_in
 from lmapps.lm.training import Training
 from lmapps.support.errors import InputError
-from lmapps.task import Item
 from lmapps.text.records import TEXT_FIELD
 from lmapps.text.sources import FromField, Text
 from lmapps.text.splitting import passages, split_corpus
@@ -81,7 +80,7 @@ class EvaluationCorpus:
         self.dev, test = passages(dev), passages(test)
         self.test = self.unseen(test, test, self.dev)
 
-    def unseen(
+    def unseen[Item](
         self, items: Sequence[Item], texts: Sequence[str], besides: Sequence[str] = ()
     ) -> list[Item]:
         if not any(map(str.strip, texts)):

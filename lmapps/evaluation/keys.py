@@ -6,15 +6,13 @@ from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from lmapps.console import describe
 from lmapps.support.errors import InputError
 from lmapps.text.files import plain_words
-
-Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Key:
     """Where relative paths begin."""
     name: str = ""
 
-    def __truediv__(self, part: str) -> "Key":
+    def __truediv__(self, part: str) -> Key:
         return replace(self, name=f"{self.name}.{part}" if self.name else part)
 
     def error(self, problem: str) -> InputError:
@@ -48,7 +46,7 @@ class Key:
                 advice = f"did you mean {close[0]}?" if close else f"choose {', '.join(known)}"
                 raise (self / name).error(f"no such key; {advice}")
 
-    def tables(self, value: object) -> list[tuple["Key", dict[str, Any]]]:
+    def tables(self, value: object) -> list[tuple[Key, dict[str, Any]]]:
         """Return one table, or each of an array of them, with its place."""
         if not isinstance(value, list):
             return [(self, self.table(value))]
@@ -69,7 +67,7 @@ class Key:
             problem = re.sub(r"^\[\d+]: ", "", plain_words(error))
             raise self.error(problem.replace("expected object", "expected a table")) from error
 
-    def bound(self, value: object, kind: type[Settings]) -> Settings:
+    def bound[Settings](self, value: object, kind: type[Settings]) -> Settings:
         """Return the dataclass that has this table's values."""
         table, types = self.table(value), get_type_hints(kind)
         self.check_names(table, [field.name for field in fields(kind)])  # type: ignore[arg-type]

@@ -4,12 +4,11 @@ from itertools import combinations
 from typing import Any
 
 from lmapps.evaluation.results import ModelResult, Ranking, Results
+lazy from lmapps.evaluation.page import page
 
 
 class Report(Results):
     def as_html(self) -> str:
-        from lmapps.evaluation.page import page  # matplotlib is slow to import
-
         return page(self)
 
     def as_json(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import spearmanr
 
 from lmapps.metrics.bootstrap import Interval
 from lmapps.metrics.differences import Differences
@@ -150,7 +151,5 @@ class Results:
 
 
 def _spearman(models: list[ModelResult], task: str) -> float:
-    from scipy.stats import spearmanr
-
     rows = [(model.perplexity.value, model.figures[task][0].interval.value) for model in models]
     return float(spearmanr(rows).statistic)

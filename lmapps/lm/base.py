@@ -126,7 +126,7 @@ class LanguageModel(ABC):
         for ids, scores in self.document_log_probs(prepared):
             is_token, is_unknown = ids > START, ids == UNKNOWN
             counts = map(np.count_nonzero, (is_token, is_unknown, np.isinf(scores)))
-            totals += (*counts, scores.sum(), scores[~is_unknown].sum())
+            totals += np.array([*counts, scores.sum(), scores[~is_unknown].sum()])
         tokens, unknown, impossible, log_prob, log_prob_known = totals.tolist()
         if not tokens:
             raise InputError("the text has no words, so it has no perplexity")

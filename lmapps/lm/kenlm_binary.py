@@ -26,7 +26,7 @@ class KenlmModel(LanguageModel):
             import kenlm
         except ImportError as error:
             raise InputError(
-                f"{path}: a KenLM binary; give its ARPA file, or pip install kenlm"
+                f"{path}: a KenLM binary; give its ARPA file, or install the kenlm module"
             ) from error
         try:
             self._model, self._state = kenlm.Model(os.fspath(path)), kenlm.State

@@ -27,6 +27,8 @@ from lmapps.text.records import TEXT_FIELD
 from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, Vocabulary
+lazy from lmapps.lm.arpa.writer import write_arpa
+lazy from lmapps.lm.training import Training
 
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]*")  # the `words` rule cuts these only at the spaces
 
@@ -69,10 +71,8 @@ class NgramModel(StoredModel):
     @classmethod
     def train(
         cls, corpus: Text, order: int = 3, smoothing: str = "kneser-ney", **options: Any
-    ) -> "NgramModel":
+    ) -> NgramModel:
         """Train on a text, its lines, or files named by `Path`. `Training` lists the options."""
-        from lmapps.lm.training import Training
-
         training = Training(order, smoothing, **options)
         vocabulary, table, sentence_markers = training.run(corpus)
         return cls(vocabulary, table, training.text_tokenizer, smoothing, sentence_markers)
@@ -97,15 +97,13 @@ class NgramModel(StoredModel):
                 return cls(vocabulary, table, text_tokenizer, "from ARPA", has_ends)
 
     @classmethod
-    def english(cls) -> "NgramModel":
+    def english(cls) -> NgramModel:
         """Return the built-in English model."""
         return english()
 
     def save(self, path: PathLike) -> None:
         """Write the model: as ARPA if the name ends in `.arpa` or `.arpa.gz`."""
         if is_arpa_name(path):
-            from lmapps.lm.arpa.writer import write_arpa
-
             write_arpa(self.vocabulary, self.table, path)
         else:
             super().save(path)
@@ -149,7 +147,7 @@ class NgramModel(StoredModel):
         if self.tokenizer.is_identity and not self._index.is_awaited:
             try:
                 return self._score_line(sentence.encode())
-            except (AttributeError, UnicodeEncodeError):
+            except AttributeError, UnicodeEncodeError:
                 pass  # `_prepared` deals with these
         return self._score_line(self._prepared(sentence))
 
@@ -175,7 +173,7 @@ class NgramModel(StoredModel):
         try:
             is_prepared = self.tokenizer.is_identity
             prepared = sentence.encode() if is_prepared else super()._prepared(sentence)
-        except (AttributeError, UnicodeEncodeError):  # the tokenizer explains or mends these
+        except AttributeError, UnicodeEncodeError:  # the tokenizer explains or mends these
             prepared = super()._prepared(sentence)
         if self._index.is_awaited:
             self._index.count(len(prepared))

@@ -27,7 +27,7 @@ class Differences(NamedTuple):
     margins: Floats
 
     @classmethod
-    def between(cls, estimates: Sequence[Interval]) -> "Differences":
+    def between(cls, estimates: Sequence[Interval]) -> Differences:
         points = np.array([each.value for each in estimates], float)
         counts = [each.items for each in estimates if isinstance(each, Resampled)]
         with np.errstate(invalid="ignore"):  # a perplexity may be infinite

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self
 
 from lmapps.support.errors import InputError
 from lmapps.text.files import TextFile
@@ -21,16 +21,13 @@ class _Utterance(Protocol):
     def _replace(self, *, reference: str) -> Self: ...
 
 
-Item = TypeVar("Item", bound=_Utterance)
-
-
 class _Reference(NamedTuple):
     line: int
     id: str | None
     text: str
 
 
-def with_references(
+def with_references[Item: _Utterance](
     utterances: Iterable[Item], file: TextFile, tell: Callable[[str], None] | None = None
 ) -> Iterator[Item]:
     """The file has `id text` lines, NIST's `text (id)`, JSON, or a plain line for each utterance.
@@ -74,7 +71,7 @@ def _by_id(references: Iterable[_Reference], file: TextFile) -> dict[str, _Refer
     return by_id
 
 
-def _in_order(
+def _in_order[Item: _Utterance](
     utterances: Iterable[Item], references: Sequence[_Reference], file: TextFile
 ) -> Iterator[Item]:
     remaining = iter(references)

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -49,7 +49,6 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-Settings = TypeVar("Settings")
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -84,7 +83,7 @@ class Origin(NamedTuple):
     checksum: int
 
     @classmethod
-    def of(cls, path: PathLike, header: Header) -> "Origin":
+    def of(cls, path: PathLike, header: Header) -> Origin:
         return cls(str(Path(path).resolve()), checksum(repr(header).encode()))
 
     def is_intact(self) -> bool:
@@ -92,7 +91,7 @@ class Origin(NamedTuple):
             return Origin.of(self.path, read_header(self.path)[0]) == self
         return False
 
-    def open(self, kind: str) -> "Archive":
+    def open(self, kind: str) -> Archive:
         if self.is_intact() and (archive := Archive.open(self.path, kind)).origin == self:
             return archive
         raise InputError(
@@ -126,7 +125,7 @@ class Archive:
                     written += file.write(block)
                     release(block)
 
-    def settings_as(self, kind: type[Settings]) -> Settings:
+    def settings_as[Settings](self, kind: type[Settings]) -> Settings:
         """Return the settings as a `msgspec.Struct`, or raise what `checking` expects."""
         return msgspec.convert(self.settings, kind, strict=False)
 
@@ -136,7 +135,7 @@ class Archive:
         return {name: array for (owner, _, name), array in named if owner == str(number)}
 
     @classmethod
-    def open(cls, path: PathLike, kind: str) -> "Archive":
+    def open(cls, path: PathLike, kind: str) -> Archive:
         """Open a file that holds a `kind`, after checking every byte of it."""
         header, at = read_header(path)
         if header.kind != kind:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-AnyArray = TypeVar("AnyArray", bound=Array)
 
-
-def read_only(array: AnyArray) -> AnyArray:
+def read_only[AnyArray: Array](array: AnyArray) -> AnyArray:
     """Freeze `array`, so that one compiled kernel serves it and a memory-mapped one alike."""
     array.flags.writeable = False
     return array

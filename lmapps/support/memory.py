@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+lazy import psutil
 
 from lmapps.support.arrays import Array
 from lmapps.support.errors import InputError
@@ -29,8 +30,6 @@ def size_in_bytes(size: int | str) -> int:
 
 def safe_memory() -> int:
     """Return half of the memory that is free, or that a container or a `ulimit` allows."""
-    import psutil
-
     limits, process = [psutil.virtual_memory().available, *_container_limits()], psutil.Process()
     for name in ("RLIMIT_AS", "RLIMIT_DATA"):
         if hasattr(psutil, name) and (limit := process.rlimit(getattr(psutil, name))[0]) > 0:

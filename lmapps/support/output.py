@@ -9,6 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+lazy from matplotlib.backend_bases import FigureCanvasBase
+lazy from matplotlib.figure import Figure
+
 from lmapps.support import inputs
 from lmapps.support.errors import InputError
 
@@ -77,8 +80,6 @@ def text_output(path: PathLike, mode_of: PathLike | None = None) -> Iterator[Bin
 
 
 def plot_format(path: PathLike) -> str:
-    from matplotlib.backend_bases import FigureCanvasBase
-
     if (kind := Path(path).suffix[1:].lower()) not in FigureCanvasBase.get_supported_filetypes():
         raise InputError(f"{path}: end the plot's name in .png, .svg or .pdf")
     return kind
@@ -87,8 +88,6 @@ def plot_format(path: PathLike) -> str:
 @contextmanager
 def plotted(path: PathLike) -> Iterator[Any]:
     """Yield matplotlib's axes, and save what is drawn on them."""
-    from matplotlib.figure import Figure
-
     kind, figure = plot_format(path), Figure(figsize=(6.4, 4.2), layout="constrained")
     yield figure.subplots()
     with atomic_write(path) as file:

@@ -1,15 +1,14 @@
 """Progress bars and notices for long work. Only the command line turns them on."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
-Item = TypeVar("Item")
+lazy from tqdm import tqdm
 
 bars_enabled = False
 notices_enabled = False
 
 
-def track(
+def track[Item](
     items: Iterable[Item],
     label: str,
     total: int | None = None,
@@ -20,8 +19,6 @@ def track(
     if not bars_enabled:
         yield from items
         return
-    from tqdm import tqdm
-
     with tqdm(desc=label, total=total, unit=unit, unit_scale=True, delay=0.5, leave=False) as bar:
         for item in items:
             yield item

@@ -8,10 +8,9 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy from threadpoolctl import ThreadpoolController
 
 # Beyond this the GIL is the limit, and each thread's working set only costs memory.
 MAX_THREADS = 8
@@ -24,7 +23,7 @@ def thread_count() -> int:
     return min(usable or 1, MAX_THREADS)
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int = MAX_THREADS
 ) -> Iterator[Result]:
     """Yield results in order, reading only a few items ahead so that memory stays flat."""
@@ -57,7 +56,7 @@ def stop_if_abandoned() -> None:
         raise CancelledError
 
 
-def parallel_each(
+def parallel_each[Item](
     function: Callable[[Item], object], items: Iterable[Item], threads: int = MAX_THREADS
 ) -> None:
     """Call `function` on every item, for its effect."""
@@ -72,8 +71,6 @@ class _OneBlasThread:
 
     @cached_property
     def _pools(self) -> Any:
-        from threadpoolctl import ThreadpoolController
-
         return ThreadpoolController().select(user_api="blas")
 
     def __enter__(self) -> None:

@@ -12,9 +12,11 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
+lazy import tomllib
 
 import msgspec
 import numpy as np
+lazy from chardet import EncodingEra, detect
 
 from lmapps.support import inputs
 from lmapps.support.errors import InputError
@@ -210,8 +212,6 @@ class TextFile:
             unfinished = len(text)
 
     def toml(self) -> dict[str, Any]:
-        import tomllib
-
         self._named = None
         with self.blamed():
             text = whole(self.line_blocks(), "TOML", MAX_TOML_LENGTH)
@@ -282,8 +282,6 @@ class TextFile:
 
 
 def _detected(data: bytes) -> str | None:
-    from chardet import EncodingEra, detect
-
     eras = EncodingEra.ALL & ~(EncodingEra.DOS | EncodingEra.MAINFRAME)  # they would claim a lone £
     options: dict[str, Any] = {"prefer_superset": True, "no_match_encoding": None}
     return detect(data, encoding_era=eras, max_bytes=len(data), **options)["encoding"]

@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
+lazy from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader
+lazy from nltk.stem import LancasterStemmer, PorterStemmer, SnowballStemmer
+
 from lmapps.support.errors import InputError
 from lmapps.text.by_type.rewriting import ByType
 
@@ -58,8 +61,6 @@ def _word_by_word(reduce: Normalizer) -> Normalizer:
 
 
 def _stemmer(variety: str) -> Normalizer:
-    from nltk.stem import LancasterStemmer, PorterStemmer, SnowballStemmer
-
     if variety in SnowballStemmer.languages:
         stemmer = SnowballStemmer(variety)
     elif variety in ("", "lancaster"):
@@ -72,8 +73,6 @@ def _stemmer(variety: str) -> Normalizer:
 
 
 def _lemmatizer() -> Normalizer:
-    from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader
-
     class English(WordNetCorpusReader):  # type: ignore[misc]
         def map_wn(self, version: str = "") -> None:
             """Only other languages need this map, which is most of the time to load."""

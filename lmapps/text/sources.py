@@ -21,7 +21,7 @@ _LIKE_A_FILE_NAME = re.compile(r"(?=.{1,999}\Z).*[./\\].+")
 class FromField:
     """Files whose JSON records have their text in this field."""
 
-    text: "Text"
+    text: Text
     field: str
 
 

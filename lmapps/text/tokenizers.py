@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from xxhash import xxh32_hexdigest
+lazy from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
 from lmapps.support import inputs
 from lmapps.support.arrays import Ints
@@ -78,8 +79,6 @@ def _spaced(codes: Ints, classes: Ints) -> Ints:
 
 @cache
 def _punkt() -> Any:
-    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
-
     parameters = PunktParameters()
     parameters.abbrev_types = {*ABBREVIATIONS, "e.g", "i.e", "u.s", "a.m", "p.m"}
     return PunktSentenceTokenizer(parameters)
@@ -148,7 +147,7 @@ class Tokenizer:
     """A SentencePiece model in base 64, so that whatever is saved needs no other file."""
 
     @classmethod
-    def named(cls, name: str, normalize: str | None = None, pieces: str = "") -> "Tokenizer":
+    def named(cls, name: str, normalize: str | None = None, pieces: str = "") -> Tokenizer:
         """Return a tokenizer. Prepared text and pieces keep their case; the rest is lowered."""
         kind, _, path = name.partition(":")
         if kind == SENTENCEPIECE and path:
@@ -169,7 +168,7 @@ class Tokenizer:
         which = f":{xxh32_hexdigest(self.pieces.encode())}" if self.pieces else ""
         return f"{self.name}{which}/{self.normalize}"
 
-    def __reduce__(self) -> tuple[type["Tokenizer"], tuple[str, str, str]]:
+    def __reduce__(self) -> tuple[type[Tokenizer], tuple[str, str, str]]:
         return Tokenizer, (self.name, self.normalize, self.pieces)
 
     def prepare(self, text: Text) -> Iterator[bytes]:

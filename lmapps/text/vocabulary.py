@@ -62,7 +62,7 @@ class Vocabulary:
             self.add(to_bytes(spelled))
 
     @classmethod
-    def from_bytes(cls, spelling: bytes) -> "Vocabulary":
+    def from_bytes(cls, spelling: bytes) -> Vocabulary:
         """Return the vocabulary of the words in `spelling`. This undoes `bytes(vocabulary)`."""
         vocabulary = cls()
         starts, ends = split_fields(spelling)
@@ -72,11 +72,11 @@ class Vocabulary:
         return vocabulary
 
     @classmethod
-    def from_array(cls, spelling: Ints) -> "Vocabulary":
+    def from_array(cls, spelling: Ints) -> Vocabulary:
         """Undo `as_array`."""
         return cls.from_bytes(spelling.tobytes())
 
-    def subset(self, is_kept: Flags) -> "Vocabulary":
+    def subset(self, is_kept: Flags) -> Vocabulary:
         return Vocabulary.from_array(self.as_array()[np.repeat(is_kept, np.diff(self.offsets))])
 
     def __bytes__(self) -> bytes:
@@ -126,7 +126,7 @@ class Vocabulary:
         ids[ids < 0] = missing
         return ids
 
-    def ids_of(self, other: "Vocabulary", missing: int = MISSING) -> Ints:
+    def ids_of(self, other: Vocabulary, missing: int = MISSING) -> Ints:
         """Like `ids`, for all the words of another vocabulary."""
         edges = other.offsets.astype(np.int32)
         ids = self.find(bytes(other), edges[:-1], edges[1:] - 1)

@@ -15,6 +15,7 @@ from lmapps.metrics.references import with_references
 from lmapps.support.kernels.first_run import announce_compiling
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
+lazy from lmapps.metrics.word_errors import spoken_words, word_error_rate
 
 NO_MODEL = "none"
 _DEFAULTS = Options()
@@ -87,8 +88,6 @@ def decode(
         return
     texts = _show(decoder, found, output_format, nbest)
     if references:
-        from lmapps.metrics.word_errors import spoken_words, word_error_rate
-
         rate = word_error_rate(
             spoken_words([each.reference for each in found]), spoken_words(texts)
         )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from copy import copy
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,9 +24,7 @@ from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
 from lmapps.text.files import plain_words
-
-if TYPE_CHECKING:
-    from lmapps.apps.ctc.tuning import Tuning
+lazy from lmapps.apps.ctc.tuning import Tuning, tune
 
 MAX_BEAM_WIDTH = 10_000
 Floor = Annotated[float, msgspec.Meta(le=0)]
@@ -140,10 +138,8 @@ class CtcDecoder:
             len(self.labels), begin, self.model if is_only_for_english(self.model) else None
         )
 
-    def tune(self, batch: Iterable[Logits], references: Iterable[str]) -> "Tuning":
+    def tune(self, batch: Iterable[Logits], references: Iterable[str]) -> Tuning:
         """Adopt the weights that make the fewest word errors, if cross-validation agrees."""
-        from lmapps.apps.ctc.tuning import tune
-
         matrices, texts = [as_matrix(each, len(self.labels)) for each in batch], list(references)
         if len(matrices) != len(texts):
             raise InputError(f"there are {len(texts)} references for {len(matrices)} utterances")
@@ -194,10 +190,7 @@ class CtcDecoder:
         return self._matchers[width]
 
 
-Settings = TypeVar("Settings", Options, Weights)
-
-
-def changed(settings: Settings, changes: dict[str, Any]) -> Settings:
+def changed[Settings: (Options, Weights)](settings: Settings, changes: dict[str, Any]) -> Settings:
     """Return `settings` with the changes that are not None, checked."""
     if not (given := {name: value for name, value in changes.items() if value is not None}):
         return settings

@@ -1,7 +1,8 @@
 """Take logits from arrays, tensors and .npy files, a block of frames at a time."""
 
+import io
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -12,7 +13,6 @@ from numpy.lib import format as npy
 from lmapps.support.arrays import Array, Floats
 from lmapps.support.errors import InputError
 from lmapps.support.threads import slices
-from lmapps.support.unpacking import Joined
 from lmapps.text.files import TextFile
 
 Logits = Any
@@ -66,7 +66,7 @@ def blocks_of(matrix: Array) -> Iterator[Floats]:
 
 def read_blocks(path: Path, labels: int) -> Iterator[Array]:
     """Yield a file's frames. Only its header and plain numbers are read: nothing is unpickled."""
-    file = Joined(TextFile(path).byte_blocks())
+    file = _Joined(TextFile(path).byte_blocks())
     try:
         yield from _blocks_in(file, labels)
     except InputError:
@@ -77,7 +77,7 @@ def read_blocks(path: Path, labels: int) -> Iterator[Array]:
         raise InputError("more follows the first array; save each utterance in a file of its own")
 
 
-def _blocks_in(file: Joined, labels: int) -> Iterator[Array]:
+def _blocks_in(file: _Joined, labels: int) -> Iterator[Array]:
     shape, is_by_column, kind = _header_of(file)
     if kind.hasobject:
         raise InputError("this holds pickled objects, which are never loaded; save plain numbers")
@@ -96,7 +96,7 @@ def _blocks_in(file: Joined, labels: int) -> Iterator[Array]:
         yield np.memmap(copy, kind, "r", shape=(frames, width), order="F")
 
 
-def _header_of(file: Joined) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+def _header_of(file: _Joined) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     is_first_version = npy.read_magic(file) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     try:
@@ -106,3 +106,18 @@ def _header_of(file: Joined) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     if any(isinstance(size, bool) or size < 0 for size in shape):
         raise ValueError
     return shape, is_by_column, kind
+
+
+class _Joined(io.BufferedIOBase):
+    """Blocks of bytes as one file. Asking it for more than there is takes no memory."""
+
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self._blocks, self._ready = filter(None, blocks), bytearray()
+
+    def read(self, size: int | None = -1) -> bytes:
+        assert size is not None and size >= 0
+        while len(self._ready) < size and (data := next(self._blocks, b"")):
+            self._ready += data
+        result = bytes(memoryview(self._ready)[:size])
+        del self._ready[:size]
+        return result

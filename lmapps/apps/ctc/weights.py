@@ -19,5 +19,5 @@ class Weights(SavedWeights, frozen=True):
     """-log10 of the chance that a word is one that the model lacks."""
 
     @classmethod
-    def default(cls, model: NgramModel | None) -> "Weights":
+    def default(cls, model: NgramModel | None) -> Weights:
         return cls() if model else cls(0.0, 0.0, 0.0)

@@ -128,7 +128,7 @@ class _Run:
             score_files = scored = self._score(sources, receipts)
             if keep is not None and bounds:
                 selections = best_share(keep, bounds, scored)
-        jobs = list(map(Job, sources, selections, score_files))
+        jobs = list(map(Job, sources, selections, score_files, strict=True))
         total = Summary()
         for summary in self._write_apart(jobs, receipts) if receipts else self._write(jobs):
             total.add(summary)

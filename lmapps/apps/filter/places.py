@@ -24,7 +24,7 @@ class Destination:
     is_folder: bool
 
     @classmethod
-    def named(cls, name: str, documents: Sequence[str]) -> "Destination":
+    def named(cls, name: str, documents: Sequence[str]) -> Destination:
         """A new name is a folder if it ends in a slash, or has many inputs and no known suffix."""
         path = Path(name)
         if name == STANDARD_OUTPUT:

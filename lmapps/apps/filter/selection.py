@@ -28,7 +28,7 @@ class Selection:
             chosen[np.flatnonzero(scores == self.highest)[self.ties :]] = False
         return chosen
 
-    def after(self, scores: Floats) -> "Selection":
+    def after(self, scores: Floats) -> Selection:
         """Return the selection for the documents that follow these."""
         if not self.ties:
             return self

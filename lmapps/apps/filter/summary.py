@@ -43,7 +43,7 @@ class Summary:
         places = (np.log10(scores[is_scored]) * _BINS_A_DECADE).astype(int).clip(0, _BINS - 1)
         np.add.at(self.bins.reshape(-1), places + _BINS * ~chosen[is_scored], 1)
 
-    def add(self, other: "Summary") -> None:
+    def add(self, other: Summary) -> None:
         for name in ("documents", "kept", "unscored", "files", "resumed", "bins"):
             setattr(self, name, getattr(self, name) + getattr(other, name))
         self.problems += other.problems

@@ -52,7 +52,7 @@ class Report(NamedTuple):
     removed: Interval
 
     @classmethod
-    def of(cls, tables: Sequence[Ints]) -> "Report":
+    def of(cls, tables: Sequence[Ints]) -> Report:
         lengths, before, after, oracle = np.vstack(tables).T
         return cls(
             ratio_interval(before, lengths, 100),

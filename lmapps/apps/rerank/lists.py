@@ -43,7 +43,7 @@ def as_score(value: object) -> float:
     try:
         if not isinstance(value, bool) and math.isfinite(score := float(value)):  # type: ignore[arg-type]
             return score
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise InputError(f"the score {str(value)[:40]!r} is not a number")
 

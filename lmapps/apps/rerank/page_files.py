@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,9 +16,7 @@ from lmapps.support.output import shared_folder, text_output
 from lmapps.text.files import STANDARD_INPUT, TextFile, whole
 from lmapps.text.layout import MAX_LENGTH, layout_format
 from lmapps.text.sources import files_below
-
-if TYPE_CHECKING:
-    from lmapps.apps.rerank.page import PageReader, Repaired, Scan
+lazy from lmapps.apps.rerank.page import PageReader, Repaired, Scan
 
 _MAY_BE_HOCR = (".html", ".htm", ".xhtml", ".xml")
 _SUFFIXES = {"text": ".txt", "kaldi": ".txt", "json": ".jsonl"}
@@ -85,7 +82,7 @@ def destinations(
 
 
 def repair(
-    reader: "PageReader",
+    reader: PageReader,
     pages: Sequence[TextFile],
     targets: Sequence[Path | None],
     output_format: str,
@@ -111,14 +108,14 @@ def repair(
         console.tell(f"word error rate before {rates[0]:.2f}%, after {rates[1]:.2f}%")
 
 
-def _scans(reader: "PageReader", pages: Iterable[TextFile]) -> Iterator["Scan"]:
+def _scans(reader: PageReader, pages: Iterable[TextFile]) -> Iterator[Scan]:
     for page in pages:
         with page.blamed():
             scan = reader.scan(whole(page.blocks(), "hOCR", MAX_LENGTH))
         yield scan
 
 
-def _rows(repaired: "Repaired", output_format: str, path: str | None) -> Iterator[str]:
+def _rows(repaired: Repaired, output_format: str, path: str | None) -> Iterator[str]:
     """`path` tells the lines of several pages apart."""
     for number, line in enumerate(repaired.lines(), 1):
         text = " ".join(line.splitlines())

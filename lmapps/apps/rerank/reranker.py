@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -28,10 +28,8 @@ from lmapps.support.arrays import Ints
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
 from lmapps.support.threads import parallel_map
-
-if TYPE_CHECKING:
-    from lmapps.apps.rerank.page import PageReader
-    from lmapps.apps.rerank.tuning import Tuning
+lazy from lmapps.apps.rerank.page import PageReader
+lazy from lmapps.apps.rerank.tuning import Tuning, tune
 
 Hypotheses = Iterable[str | tuple[str, float] | Mapping[str, Any]]
 """Texts in the recogniser's order, pairs of a text and its natural-log score, or such dicts."""
@@ -210,14 +208,12 @@ class Reranker:
             self._memory = Memory()
         return Evidence(lists, self._matchers, self._memory)
 
-    def tune(self, lists: Iterable[NBest], phrases: Iterable[str] | None = None) -> "Tuning":
+    def tune(self, lists: Iterable[NBest], phrases: Iterable[str] | None = None) -> Tuning:
         """Adopt the weights that make the fewest word errors on lists that have references.
 
         `phrases` are whole utterances, as often as they are said. If it helps, the weights then
         add the nearest to each list, so that the winner may be none of the recogniser's.
         """
-        from lmapps.apps.rerank.tuning import tune
-
         lists = list(self._in_turn(lists))
         counts = {} if phrases is None else counted_phrases(phrases)
         gathered = [self._evidence(lists)]
@@ -240,11 +236,9 @@ class Reranker:
         return (each.lines() for each in reader.repaired(map(reader.scan, pages)))
 
     @cached_property
-    def page_reader(self) -> "PageReader":
+    def page_reader(self) -> PageReader:
         if len(self.models) > 1 or self.models[0].tokenizer.name == "char":
             raise InputError("hOCR takes one model of words; lmapps mix makes one from several")
-        from lmapps.apps.rerank.page import PageReader  # lists need none of the corrector
-
         return PageReader(self.models[0])
 
 

@@ -61,7 +61,7 @@ class Weights(SavedWeights, frozen=True):
             raise InputError("lm, unknown_penalty and rarity need one entry for each model")
 
     @classmethod
-    def default(cls, vocabularies: Sequence[int | None]) -> "Weights":
+    def default(cls, vocabularies: Sequence[int | None]) -> Weights:
         """Take each model's number of words, or None for a transformer. A kind shares a weight."""
         transformers = vocabularies.count(None)
         share = BESIDE_A_TRANSFORMER if transformers else 1.0

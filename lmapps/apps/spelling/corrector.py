@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from copy import copy
 from functools import partial
-from typing import TypeVar
 
 from lmapps.apps.spelling.prose import page_files
 from lmapps.apps.spelling.prose.markup import PLAIN
@@ -30,10 +29,10 @@ from lmapps.support.threads import parallel_map
 from lmapps.text.files import TextFile
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.words import NUMBER
+lazy from lmapps.apps.spelling.typed.house.style import HouseStyle
 
 Source = tuple[Iterable[str], str]
 """A document's blocks of text, and its markup."""
-_Document = TypeVar("_Document")
 
 THREADS = 3  # more would only queue for the GIL
 _Parts = tuple[
@@ -113,8 +112,6 @@ class SpellCorrector:
         self._style = None
         if self.locale is not None or self._table != {}:
             # Its patterns take some milliseconds to compile, which most runs need not pay.
-            from lmapps.apps.spelling.typed.house.style import HouseStyle
-
             self._style = HouseStyle(self.locale, self._table, self.words, language.is_english)
             self._table = dict(self._table)
             if self._style.locale:
@@ -161,21 +158,21 @@ class SpellCorrector:
         """Parse a document once, so that it can be counted and then reviewed."""
         return list(map(self.prose_of, pieces(blocks, markup)))
 
-    def within(self, usage: Usage) -> "SpellCorrector":
+    def within(self, usage: Usage) -> SpellCorrector:
         """Return a corrector for the documents of a project, which `usage` has counted."""
         corrector = copy(self)
         corrector._profile = self._profile.within(usage)
         return corrector
 
-    def in_collections(
-        self, documents: Iterable[_Document], opened: Callable[[_Document], Source]
-    ) -> Iterator[tuple[_Document, "SpellCorrector"]]:
+    def in_collections[Document](
+        self, documents: Iterable[Document], opened: Callable[[Document], Source]
+    ) -> Iterator[tuple[Document, SpellCorrector]]:
         """Pair each document with a corrector which, for scans, has adapted to its collection."""
         if not isinstance(self._profile, Scanned):
             yield from ((document, self) for document in documents)
             return
 
-        def passages_of(document: _Document) -> list[Passage]:
+        def passages_of(document: Document) -> list[Passage]:
             with suppress(InputError, OSError):  # it is raised when the document is reviewed
                 blocks, markup = opened(document)
                 if markup in page_files.FORMATS:
@@ -188,7 +185,7 @@ class SpellCorrector:
             corrector._profile = profile
             yield document, corrector
 
-    def __copy__(self) -> "SpellCorrector":
+    def __copy__(self) -> SpellCorrector:
         twin = object.__new__(type(self))  # without the rebuilding that a pickle needs
         vars(twin).update(vars(self))
         return twin

@@ -60,7 +60,7 @@ def fit_channel(pairs: Iterable[Pair], base: Channel) -> Fitting:
     learned = [_Examples(base).add(half) for half in reversed(halves)]
     for strength in STRENGTHS:
         channels = (each.channel(strength) for each in learned)
-        if (left := sum(map(_errors_left, channels, halves))) <= left_by_base:
+        if (left := sum(map(_errors_left, channels, halves, strict=True))) <= left_by_base:
             channel = examples.channel(strength)
             return Fitting(channel, examples.errors.total(), left_by_base, left, strength)
     return Fitting(base, examples.errors.total(), left_by_base, left_by_base, 0)
@@ -70,7 +70,7 @@ class _Examples:
     def __init__(self, base: Channel) -> None:
         self.base, self.errors, self.words = base, Counter[Pair](), Counter[str]()
 
-    def add(self, pair: Pair) -> "_Examples":
+    def add(self, pair: Pair) -> _Examples:
         if self.base.is_for_scans:
             self.errors.update(misread_words([pair]))
             self.words.update(_words(pair[1]))

@@ -28,7 +28,7 @@ class Fit(NamedTuple):
     def total(self) -> Floats:
         return self.own + self.following
 
-    def of(self, chosen: Ints) -> "Fit":
+    def of(self, chosen: Ints) -> Fit:
         return Fit(self.own[chosen], self.following[chosen])
 
 

@@ -24,7 +24,7 @@ class Wording(NamedTuple):
     identifiers: Ints
 
     @classmethod
-    def of_prose(cls, vocabulary: Vocabulary, passages: Iterable[Passage]) -> "Wording":
+    def of_prose(cls, vocabulary: Vocabulary, passages: Iterable[Passage]) -> Wording:
         sentences, identifiers = [_NOTHING], [_NOTHING]
         for passage in passages:
             sentences.append(mark_sentences(vocabulary.add(passage.prepared), True))
@@ -33,7 +33,7 @@ class Wording(NamedTuple):
         return cls(np.concatenate(sentences), _few_of_each(np.concatenate(identifiers)))
 
     @classmethod
-    def of_code(cls, vocabulary: Vocabulary, text: str) -> "Wording":
+    def of_code(cls, vocabulary: Vocabulary, text: str) -> Wording:
         return cls(_NOTHING, _few_of_each(identifier_words(vocabulary, text)))
 
 
@@ -55,7 +55,7 @@ class Usage:
         self.in_code: Ints = np.bincount(identifiers, minlength=size)
 
     @classmethod
-    def of(cls, files: Iterable[Iterable[Passage]]) -> "Usage":
+    def of(cls, files: Iterable[Iterable[Passage]]) -> Usage:
         vocabulary = Vocabulary()
         return cls(vocabulary, [Wording.of_prose(vocabulary, prose) for prose in files])
 

@@ -43,7 +43,7 @@ class LookedUp:
     """Whether each word may be changed."""
 
     @classmethod
-    def of(cls, passage: Passage, lexicon: Lexicon, is_accepted: Flags) -> "LookedUp":
+    def of(cls, passage: Passage, lexicon: Lexicon, is_accepted: Flags) -> LookedUp:
         """`is_accepted` flags the types that are right whatever the lexicon says."""
         type_words = lexicon.vocabulary.ids_of(passage.types, missing=UNKNOWN)
         words, is_accepted = type_words[passage.type_ids], is_accepted[passage.type_ids]
@@ -72,19 +72,19 @@ class Candidates:
     @classmethod
     def single_words(
         cls, positions: Ints, span: int, words: Ints, costs: Floats | float, kind: int = 0
-    ) -> "Candidates":
+    ) -> Candidates:
         ones = np.ones(len(words), np.int32)
         alone = np.column_stack([words, NO_WORD * ones])
         costs = np.full(len(words), costs, np.float32)
         return cls(positions, span * ones, alone, costs, ones, kind * ones)
 
     @classmethod
-    def merged(cls, *parts: "Candidates") -> "Candidates":
+    def merged(cls, *parts: Candidates) -> Candidates:
         columns = zip(*(vars(part).values() for part in parts), strict=True)
         merged = cls(*map(np.concatenate, columns))
         return merged[np.argsort(merged.positions, kind="stable")]
 
-    def cheapest(self) -> "Candidates":
+    def cheapest(self) -> Candidates:
         """Keep one of the candidates that put the same words in the same place."""
         by_cost = np.argsort(self.costs, kind="stable")
         keys = np.column_stack([self.positions, self.spans, self.words])[by_cost]
@@ -99,7 +99,7 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.positions)
 
-    def __getitem__(self, chosen: Ints) -> "Candidates":
+    def __getitem__(self, chosen: Ints) -> Candidates:
         return Candidates(*(column.take(chosen, axis=0) for column in vars(self).values()))
 
 
@@ -111,7 +111,7 @@ class Proposer:
         self.neighbours = Neighbours(self.searcher, self.efforts.listed, ready)
         self.among_terms: Searcher | None = None
 
-    def with_terms(self, lexicon: Lexicon) -> "Proposer":
+    def with_terms(self, lexicon: Lexicon) -> Proposer:
         """Return a proposer for what `Lexicon.with_terms` made. It shares this one's searches."""
         if lexicon is self.lexicon:
             return self

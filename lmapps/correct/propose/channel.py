@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+lazy from rapidfuzz.distance import Levenshtein
 
 from lmapps.decode.word_trie import CLOSING, OPENING
 from lmapps.english import FOLDER
@@ -57,7 +58,7 @@ class Channel:
         rules: Mapping[Rule, float],
         is_for_scans: bool = False,
         words: Mapping[str, int] | None = None,
-    ) -> "Channel":
+    ) -> Channel:
         typed, meant = (
             np.array([rule[side] for rule in rules], f"U{LONGEST}")
             .view(np.int32)
@@ -70,7 +71,7 @@ class Channel:
         return cls(*sides, read_only(costs[order]), is_for_scans, words or {})
 
     @classmethod
-    def fit(cls, pairs: Iterable[tuple[str, str, float]]) -> "Channel":
+    def fit(cls, pairs: Iterable[tuple[str, str, float]]) -> Channel:
         """Learn from what was typed, what was meant, and the weight of each such example."""
         edits, chances = _counted(pairs)
         return cls.of(
@@ -82,7 +83,7 @@ class Channel:
         )
 
     @classmethod
-    def load(cls, path: PathLike) -> "Channel":
+    def load(cls, path: PathLike) -> Channel:
         """Open a saved channel, or a built-in one by name."""
         if path in BUILT_IN:
             return built_in_channel(path)
@@ -111,7 +112,7 @@ class Channel:
         )
         return dict(zip(zip(typed, meant, strict=True), self.costs.tolist(), strict=True))
 
-    def covering(self, alphabet: Iterable[str]) -> "Channel":
+    def covering(self, alphabet: Iterable[str]) -> Channel:
         """Return a channel that allows every single edit among these characters."""
         rules, letters = self.rules(), list(alphabet)
         basic = {(letter, ""): INSERTION for letter in letters}
@@ -123,7 +124,7 @@ class Channel:
         rules |= {rule: min(cost, rules.get(rule, cost)) for rule, cost in basic.items()}
         return Channel.of(rules, self.is_for_scans, self.words)
 
-    def adapted(self, pairs: Iterable[tuple[str, str, float]], prior: float) -> "Channel":
+    def adapted(self, pairs: Iterable[tuple[str, str, float]], prior: float) -> Channel:
         """Update each rule with these examples. Its old cost counts as `prior` chances to apply.
 
         A rule whose letters the examples seldom have therefore keeps its cost.
@@ -139,7 +140,7 @@ class Channel:
                     rules[rule] = -math.log10(chance)
         return Channel.of(dict(sorted(rules.items())), self.is_for_scans, self.words)
 
-    def pruned(self) -> "Channel":
+    def pruned(self) -> Channel:
         """Drop each rule that is no cheaper than the same edit with less context."""
         rules = self.rules()
 
@@ -153,7 +154,7 @@ class Channel:
         kept = {r: cost for r, cost in rules.items() if cost < without_context(*r)}
         return Channel.of(kept, self.is_for_scans, self.words)
 
-    def mixed_with(self, other: "Channel", share: float) -> "Channel":
+    def mixed_with(self, other: Channel, share: float) -> Channel:
         """Return a channel that follows `other` for this share of errors."""
         chances: dict[Rule, float] = defaultdict(float)
         for channel, weight in ((self, 1 - share), (other, share)):
@@ -202,8 +203,6 @@ def _counted(pairs: Iterable[tuple[str, str, float]]) -> tuple[dict[Rule, float]
 
 def _rules_shown(typed: str, meant: str) -> Iterator[Rule]:
     """Yield each stretch of the alignment that holds an edit, with and without its context."""
-    from rapidfuzz.distance import Levenshtein
-
     columns: list[Rule] = []
     opcodes = Levenshtein.opcodes(typed, meant)
     for is_same, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):

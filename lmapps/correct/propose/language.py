@@ -29,7 +29,7 @@ class Language:
     is_english: bool
 
     @classmethod
-    def of(cls, model: Scorer, channel: Channel) -> "Language":
+    def of(cls, model: Scorer, channel: Channel) -> Language:
         lexicon = english_lexicon()
         if model is english():
             ids = model.vocabulary.ids_of(lexicon.vocabulary, missing=UNKNOWN)
@@ -48,7 +48,7 @@ class Language:
         return cls(model, lexicon, channel, _model_ids(model, lexicon, words, ids), True)
 
     @classmethod
-    def from_model_alone(cls, model: Scorer, channel: Channel) -> "Language":
+    def from_model_alone(cls, model: Scorer, channel: Channel) -> Language:
         """Take the model's vocabulary as the whole language."""
         words, ids, zipfs = _words_of(model)
         traits = np.full(len(words), Trait.LISTED | Trait.TARGET)
@@ -57,7 +57,7 @@ class Language:
         model_ids = _model_ids(model, lexicon, words, ids)
         return cls(model, lexicon, channel.covering(lexicon.alphabet()), model_ids, False)
 
-    def with_terms(self, zipfs: Mapping[str, float], trait: int = Trait.TERM) -> "Language":
+    def with_terms(self, zipfs: Mapping[str, float], trait: int = Trait.TERM) -> Language:
         """Return a language that also offers these words, as at least this frequent."""
         zipfs = {word: zipf for word, zipf in zipfs.items() if _WORD.fullmatch(word)}
         if not zipfs:

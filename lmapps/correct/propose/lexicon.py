@@ -68,7 +68,7 @@ class Lexicon:
     closed_words: Ints
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, traits: Ints, zipfs: Floats, **more: Array) -> "Lexicon":
+    def of(cls, vocabulary: Vocabulary, traits: Ints, zipfs: Floats, **more: Array) -> Lexicon:
         frequencies = to_steps(zipfs)
         defaults: dict[str, Array] = {
             "foreign_frequencies": np.zeros(len(traits), np.uint8),
@@ -80,7 +80,7 @@ class Lexicon:
         trie = _letter_trie(vocabulary, np.flatnonzero(traits & Trait.TARGET), frequencies)
         return cls(vocabulary, traits.astype(np.uint8), frequencies, **(defaults | more), **trie)
 
-    def with_words(self, words: list[str], zipfs: Floats) -> "Lexicon":
+    def with_words(self, words: list[str], zipfs: Floats) -> Lexicon:
         """Return a lexicon in which these words are listed too, and at least this frequent."""
         vocabulary = Vocabulary([*self.vocabulary, *words])
         ids, room = vocabulary.ids(words), (0, len(vocabulary) - len(self.vocabulary))
@@ -98,7 +98,7 @@ class Lexicon:
             partner_kinds=self.partner_kinds,
         )
 
-    def with_terms(self, zipfs: Mapping[str, float], trait: int) -> "Lexicon":
+    def with_terms(self, zipfs: Mapping[str, float], trait: int) -> Lexicon:
         """Like `with_words`, but quick: the trie holds only the terms, to be searched apart."""
         words = sorted(zipfs)  # so that ties never depend on the order in which files were read
         vocabulary = ExtendedVocabulary(self.vocabulary, words)

@@ -5,7 +5,6 @@ The first reading only finds out how the collection is misread, and which names 
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import repeat
-from typing import TypeVar
 
 import numpy as np
 
@@ -36,7 +35,6 @@ from lmapps.correct.scans.writing import ScanWriter
 from lmapps.support.arrays import Floats
 
 COLLECTION_WORDS = 50_000
-_Document = TypeVar("_Document")
 
 
 class Scanned(Profile):
@@ -69,11 +67,11 @@ class Scanned(Profile):
     def review(self, passage: Passage, threshold: float, with_doubts: bool = False) -> Findings:
         return self.adapted_to([passage]).review(passage, threshold, with_doubts)
 
-    def in_collections(
-        self, documents: Iterable[_Document], passages_of: Callable[[_Document], Iterable[Passage]]
-    ) -> Iterator[tuple[_Document, "Adapted"]]:
+    def in_collections[Document](
+        self, documents: Iterable[Document], passages_of: Callable[[Document], Iterable[Passage]]
+    ) -> Iterator[tuple[Document, Adapted]]:
         """Pair each document with the profile of a run of them. Only one run is held at a time."""
-        run: list[_Document] = []
+        run: list[Document] = []
         passages: list[Passage] = []
         words = 0
         for document in documents:
@@ -87,7 +85,7 @@ class Scanned(Profile):
         if run:
             yield from zip(run, repeat(self.adapted_to(passages)))
 
-    def adapted_to(self, passages: Sequence[Passage]) -> "Adapted":
+    def adapted_to(self, passages: Sequence[Passage]) -> Adapted:
         """Return a profile for the passages of a collection."""
         usage = self.evidence.usage if self.evidence else Usage.of([passages])
         first = self.within(usage) if self.learns_projects and not self.evidence else self

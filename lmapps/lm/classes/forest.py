@@ -36,7 +36,7 @@ class Forest(NamedTuple):
     """Each unigram's word, in the vocabulary that the classes share."""
 
     @classmethod
-    def of(cls, index: NgramIndex, class_counts: csr_array, is_predicted: Flags) -> "Forest":
+    def of(cls, index: NgramIndex, class_counts: csr_array, is_predicted: Flags) -> Forest:
         """Sort the entries of `class_counts` by section, then by class, then as in the index."""
         shared, classes = index.trie, class_counts.shape[0]
         openers = [shared.sentence_openers(order) for order in range(1, shared.order + 1)]

@@ -43,7 +43,7 @@ class NgramIndex:
     sentence_markers: bool
 
     @classmethod
-    def of_stream(cls, ids: Ints, size: int, order: int, markers: bool) -> "NgramIndex":
+    def of_stream(cls, ids: Ints, size: int, order: int, markers: bool) -> NgramIndex:
         return cls(trie_of_stream(ids, size, order, markers), markers)
 
     @property

@@ -58,7 +58,7 @@ class ClassTable:
     @classmethod
     def from_arrays(
         cls, arrays: Mapping[str, Array], size: int, markers: bool, background: Background | None
-    ) -> "ClassTable":
+    ) -> ClassTable:
         """Undo `arrays`, checking all that the kernels take on trust."""
         index = NgramIndex(Trie.from_arrays(arrays, size), markers)
         bases = checked_numbers(arrays["bases"], -1)

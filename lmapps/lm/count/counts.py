@@ -30,7 +30,7 @@ class NgramCounts:
     space: Workspace = Workspace()  # noqa: RUF009 (it is frozen)
 
     @classmethod
-    def of_stream(cls, ids: Ints, size: int, order: int, markers: bool = True) -> "NgramCounts":
+    def of_stream(cls, ids: Ints, size: int, order: int, markers: bool = True) -> NgramCounts:
         """Count, in memory, a stream of sentences that are each opened by START."""
         if len(ids) >= MAX_ROWS:
             raise InputError(f"a text in memory has at most {MAX_ROWS:,} tokens")

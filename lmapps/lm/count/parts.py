@@ -51,7 +51,7 @@ class SharedFile(TextFile):
         for document in documents(FromField(self, self.field)):
             yield from tokenizer.sentence_blocks(document)
 
-    def parts(self, tokenizer: Tokenizer, blocks_each: int) -> Sequence["SharedFile"]:
+    def parts(self, tokenizer: Tokenizer, blocks_each: int) -> Sequence[SharedFile]:
         """Return parts of about this many blocks, or else the file itself."""
         is_large = self.size > 2 * blocks_each * files.BLOCK_SIZE
         is_cuttable = _CUTTABLE_ENCODING.match(codecs.lookup(self._named or "utf-8").name)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count, groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from lmapps.text.files import STANDARD_INPUT, TextFile
 from lmapps.text.sources import FromField, Text, documents, sources
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import Vocabulary, mark_sentences
-
-Item = TypeVar("Item")
 
 _BLOCKS_A_TASK = 4
 _MOST_FILES_A_TASK = 1000
@@ -240,7 +238,9 @@ class ClusterReader:
             return future.result()
 
 
-def _batches(items: Iterable[Item], size: Callable[[Item], int], full: int) -> Iterator[list[Item]]:
+def _batches[Item](
+    items: Iterable[Item], size: Callable[[Item], int], full: int
+) -> Iterator[list[Item]]:
     batch, total = [], 0
     for item in items:
         batch.append(item)
@@ -251,7 +251,7 @@ def _batches(items: Iterable[Item], size: Callable[[Item], int], full: int) -> I
         yield batch
 
 
-def _ahead(items: Iterator[Item], lead: int) -> Iterator[Item]:
+def _ahead[Item](items: Iterator[Item], lead: int) -> Iterator[Item]:
     """Yield `items`, always having made the next few."""
     made = deque(islice(items, lead))
     while made:

@@ -41,20 +41,20 @@ class Records(NamedTuple):
         keys: Ints = first.astype(np.int64) << 32 | second
         return keys
 
-    def part(self, rows: slice | Ints) -> "Records":
+    def part(self, rows: slice | Ints) -> Records:
         return Records(self.ngrams[rows], None if self.counts is None else self.counts[rows])
 
     def weights(self) -> Ints:
         return np.ones(len(self.ngrams), np.int64) if self.counts is None else self.counts
 
     @classmethod
-    def joined(cls, parts: Sequence["Records"]) -> "Records":
+    def joined(cls, parts: Sequence[Records]) -> Records:
         ngrams = np.concatenate([part.ngrams for part in parts])
         if all(part.counts is None for part in parts):
             return cls(ngrams)
         return cls(ngrams, np.concatenate([part.weights() for part in parts]))
 
-    def distinct(self) -> "Records":
+    def distinct(self) -> Records:
         firsts, copies = distinct_rows(self.ngrams)
         counts = np.zeros(len(firsts), np.int64)
         np.add.at(counts, copies, self.weights())
@@ -75,7 +75,7 @@ class Source(NamedTuple):
         return self.unpack(self.load(places))
 
     @classmethod
-    def of_stream(cls, ids: Sliceable, order: int, markers: bool) -> "Source":
+    def of_stream(cls, ids: Sliceable, order: int, markers: bool) -> Source:
         def load(places: slice) -> Ints:
             stop = places.stop + order - 1
             padding = 0, max(stop - len(ids), 0)
@@ -105,7 +105,7 @@ class Plan:
     shard_size: int
 
     @classmethod
-    def of(cls, source: Source, order: int, space: Workspace) -> "Plan":
+    def of(cls, source: Source, order: int, space: Workspace) -> Plan:
         size = int(np.clip(space.memory // _IN_FLIGHT // (32 * order + 80), 256, _LARGEST_SHARD))
         step = size // _SAMPLES_A_SHARD + 1
         blocks = map(source.read, slices(0, source.length, size))

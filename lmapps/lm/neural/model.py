@@ -19,6 +19,7 @@ from lmapps.support.threads import one_blas_thread, parallel_map, slices
 from lmapps.text.sources import Text
 from lmapps.text.tokenizers import Tokenizer
 from lmapps.text.vocabulary import END, SPECIAL_WORDS, START, UNKNOWN, Vocabulary
+lazy from lmapps.lm.neural.training import NeuralTraining
 
 _LOGITS_AT_A_TIME = 1 << 21
 
@@ -52,10 +53,8 @@ class NeuralModel(StoredModel):
         return f"<NeuralModel: order {self.order}, {self.tokenizer}, {sizes}>"
 
     @classmethod
-    def train(cls, corpus: Text, order: int | None = None, **options: Any) -> "NeuralModel":
+    def train(cls, corpus: Text, order: int | None = None, **options: Any) -> NeuralModel:
         """Train on a text, its lines, or files named by `Path`. `NeuralTraining` lists options."""
-        from lmapps.lm.neural.training import NeuralTraining
-
         training = NeuralTraining(order, **options)
         return cls(*training.run(corpus), training.text.text_tokenizer, training.sentence_markers)
 

@@ -34,14 +34,14 @@ class NgramTable:
     """Both are float32 log10. The top order has no backoffs."""
 
     @classmethod
-    def of(cls, trie: Trie, log_probs: Floats, backoffs: Floats) -> "NgramTable":
+    def of(cls, trie: Trie, log_probs: Floats, backoffs: Floats) -> NgramTable:
         """Wrap these arrays without copying them, so that the caller can still fill them in."""
         return cls(trie, read_only(log_probs.view()), read_only(backoffs.view()))
 
     @classmethod
     def of_probabilities(
         cls, trie: Trie, probabilities: Sliceable, backoffs: Sliceable
-    ) -> "NgramTable":
+    ) -> NgramTable:
         """Take over plain probabilities and weights, which may be on disk."""
         trie = trie.finished()
 
@@ -53,7 +53,7 @@ class NgramTable:
         return cls(trie, finished(probabilities), finished(backoffs))
 
     @classmethod
-    def normalized(cls, trie: Trie, log_probs: Floats) -> "NgramTable":
+    def normalized(cls, trie: Trie, log_probs: Floats) -> NgramTable:
         """Return a table whose backoffs make every context sum to one. Takes over `log_probs`."""
         backoffs = np.zeros(len(trie.first_child) - 1, np.float32)
         table = cls.of(trie, log_probs, backoffs)
@@ -70,7 +70,7 @@ class NgramTable:
         return table
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> "NgramTable":
+    def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> NgramTable:
         """Undo `arrays`, checking all that the kernels take on trust."""
         trie = Trie.from_arrays(arrays, vocabulary_size)
         log_probs, backoffs = (checked(arrays[name], "f4") for name in ("log_probs", "backoffs"))

@@ -39,14 +39,14 @@ class Trie:
     """A row below the top order is continued by `first_child[row] : first_child[row + 1]`."""
 
     @classmethod
-    def of(cls, bounds: Ints, words: Ints, fanouts: Ints) -> "Trie":
+    def of(cls, bounds: Ints, words: Ints, fanouts: Ints) -> Trie:
         """Build from the number of children of each row below the top order."""
         return cls.in_workspace(bounds, words.astype(np.int32, copy=False), [fanouts]).finished()
 
     @classmethod
     def in_workspace(
         cls, bounds: Ints, words: Sliceable, fanouts: Iterable[Ints], space: Workspace | None = None
-    ) -> "Trie":
+    ) -> Trie:
         """Like `of`, with the numbers of children in pieces, and no limit on the rows."""
         row_type: Any = np.int32 if bounds[-1] <= MAX_ROWS else np.int64
         first_child = (space or Workspace()).array(int(bounds[-2]) + 1, row_type)
@@ -57,7 +57,7 @@ class Trie:
             first_child[at : (at := at + len(piece))] = totals
         return cls(read_only(bounds), cast(Ints, words), cast(Ints, first_child))
 
-    def finished(self) -> "Trie":
+    def finished(self) -> Trie:
         """Return a trie that the kernels can search."""
         if len(self) > MAX_ROWS:
             raise InputError(
@@ -67,7 +67,7 @@ class Trie:
         return Trie(self.bounds, finished(self.words), finished(self.first_child))
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> "Trie":
+    def from_arrays(cls, arrays: Mapping[str, Array], vocabulary_size: int) -> Trie:
         """Undo `arrays`, checking all that the kernels take on trust."""
         bounds = checked(arrays["bounds"], "i8")
         words, first_child = (checked(arrays[name], "i4") for name in ("words", "first_child"))
@@ -113,7 +113,7 @@ class Trie:
         signposts: Ints = vars(self).setdefault("kept_signposts", signposts_of(self.words))
         return signposts
 
-    def __reduce__(self) -> tuple[type["Trie"], tuple[Ints, ...]]:
+    def __reduce__(self) -> tuple[type[Trie], tuple[Ints, ...]]:
         return Trie, (self.bounds, self.words, self.first_child)  # addresses do not travel
 
     def level(self, order: int) -> slice:

@@ -42,7 +42,7 @@ class Transformer:
         self._start = self._end if start is None else start  # one text's end opens the next
 
     @classmethod
-    def load(cls, name: str) -> "Transformer":
+    def load(cls, name: str) -> Transformer:
         """Open `hf:FOLDER`, or `hf:NAME` from the model hub."""
         try:
             return cls(folder_of(name.removeprefix(HUB_PREFIX)))

@@ -55,7 +55,7 @@ def rows_of(sequences: Sequence[Ids], longest: int) -> list[Row]:
     path: list[int] = []
     for number in sorted(range(len(sequences)), key=sequences.__getitem__):
         ids = sequences[number]
-        shared = sum(takewhile(bool, map(eq, previous, ids)))
+        shared = sum(takewhile(bool, map(eq, previous, ids, strict=False)))
         limit = longest if 4 * shared > len(ids) else min(ROW_LENGTH, longest)
         if not rows or len(rows[-1]) + len(ids) - shared > limit:
             rows.append(Row())

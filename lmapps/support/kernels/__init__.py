@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
 
 from lmapps.support.kernels.caching import KernelCache
 from lmapps.support.kernels.linking import PartCompiler, WholeCompiler
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -35,12 +33,12 @@ def _part(function: Callable[..., Any], **options: bool) -> Any:
     return CPUDispatcher(function, {}, _OPTIONS | options, PartCompiler)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` on first use. It releases the GIL and is cached on disk if possible."""
     return cast(Function, _Kernel(function))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a small helper that only kernels call."""
     return cast(Function, _part(function, forceinline=True, _nrt=False))
 

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
+lazy import nltk.tokenize
+
 from lmapps.support.errors import InputError
 from lmapps.text.by_type.rewriting import ByType
 
@@ -40,8 +42,6 @@ def wordpunct(lines: list[str]) -> str:
 
 @cache
 def _tokenize(kind: str) -> Tokenize:
-    import nltk.tokenize
-
     tokenize: Tokenize = getattr(nltk.tokenize, f"{kind}Tokenizer")().tokenize
     return tokenize
 

@@ -82,7 +82,7 @@ class Ensemble:
     recent: Recent | None = None
     """What later batches add to the scores. Such an ensemble is not saved or explained."""
 
-    def scaled(self, factor: float) -> "Ensemble":
+    def scaled(self, factor: float) -> Ensemble:
         """Return one that chooses alike, but is more or less sure."""
         own = self.meanings
         meanings = own and replace(own, directions=own.directions * np.float32(factor))
@@ -110,7 +110,7 @@ class Ensemble:
             totals[part] += scores
         return totals + self.recent.scores(texts) if self.recent else totals
 
-    def taught(self, texts: Sequence[str], labels: Ints, costs: Floats) -> "Ensemble":
+    def taught(self, texts: Sequence[str], labels: Ints, costs: Floats) -> Ensemble:
         """Return one that has learnt from more texts, though less than a new fit would."""
         recent = self.recent or Recent.blank(self.views[0].reading, len(self.intercepts))
         scores = self.joint_log_likelihood(texts)

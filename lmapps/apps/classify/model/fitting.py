@@ -52,7 +52,7 @@ class Learner:
         self.vocabulary = Vocabulary.from_bytes(known)
         self.parts: list[tuple[Ints, Ints, Floats]] = []
 
-    def add(self, texts: Sequence[str], labels: Ints, weights: Floats) -> "Learner":
+    def add(self, texts: Sequence[str], labels: Ints, weights: Floats) -> Learner:
         self.parts.append((self.recipe.reading.learn(texts, self.vocabulary), labels, weights))
         vars(self).pop("textbook", None)
         return self
@@ -65,7 +65,7 @@ class Learner:
         priors = _log_priors(counted.labels, counted.weights, self.classes)
         return Ensemble([view], np.eye(1, TERMS), priors)
 
-    def counted(self) -> "_Counted":
+    def counted(self) -> _Counted:
         ids, labels, weights = map(np.concatenate, zip(*self.parts, strict=True))
         self.parts, reading = [(ids, labels, weights)], self.recipe.reading
         size, markers = len(self.vocabulary), reading.sentence_markers

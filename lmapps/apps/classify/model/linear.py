@@ -42,7 +42,7 @@ class Linear:
     """By feature and class."""
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], ngrams: int, classes: int) -> "Linear":
+    def from_arrays(cls, arrays: Mapping[str, Array], ngrams: int, classes: int) -> Linear:
         """Undo `vars`, checking all that the kernels take on trust."""
         features = checked(arrays["features"], "i4").reshape(ngrams)
         scales = checked_numbers(arrays["scales"], -1)
@@ -52,7 +52,7 @@ class Linear:
         return cls(features, scales, np.ascontiguousarray(weights, np.float32))
 
     @classmethod
-    def blank(cls, counts: csr_array, class_counts: csr_array, emphases: Floats) -> "Linear":
+    def blank(cls, counts: csr_array, class_counts: csr_array, emphases: Floats) -> Linear:
         """Choose and scale the features. An n-gram that some classes favour counts for more.
 
         Few texts hardly show which those are, so then one that few texts have counts for more too.

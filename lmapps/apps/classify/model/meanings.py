@@ -32,7 +32,7 @@ class Meanings:
     """The weights of the two vectors and then a bias, with a column for each class."""
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], classes: int) -> "Meanings":
+    def from_arrays(cls, arrays: Mapping[str, Array], classes: int) -> Meanings:
         """Undo `vars`, checking all that the kernels take on trust."""
         importances = checked_numbers(arrays["importances"], -1).astype(np.float32)
         codes = checked(arrays["codes"].ravel(), "u1").reshape(len(importances), -1)
@@ -72,7 +72,7 @@ class MeaningFit:
         weights: Floats,
         classes: int,
         folds: Sequence[Flags],
-    ) -> "MeaningFit":
+    ) -> MeaningFit:
         codes, importances = english.codes, english.importances
         vectors, weights = _pool(ids, codes, importances)[0], weights / weights.mean()
 

@@ -29,13 +29,13 @@ class Recent:
     """By feature and class."""
 
     @classmethod
-    def blank(cls, reading: Reading, classes: int) -> "Recent":
+    def blank(cls, reading: Reading, classes: int) -> Recent:
         return cls(reading, csr_array((_FEATURES, classes)))
 
     def scores(self, texts: Sequence[str]) -> Floats:
         return np.asarray((self._vectors(texts) @ self.weights).toarray())
 
-    def taught(self, texts: Sequence[str], labels: Ints, costs: Floats, scores: Floats) -> "Recent":
+    def taught(self, texts: Sequence[str], labels: Ints, costs: Floats, scores: Floats) -> Recent:
         """`scores` are the texts' so far, this model's share included."""
         vectors, rows = self._vectors(texts), np.arange(len(texts))
         overlaps, steps = (vectors @ vectors.T).toarray(), _STEP * costs

@@ -45,7 +45,7 @@ def likeliest_weights(
     """
     if not len(labels):
         return usual, np.zeros(len(priors))
-    effect = np.tensordot(usual, terms, 1).std(axis=1).mean()
+    effect = float(np.tensordot(usual, terms, 1).std(axis=1).mean())
     spreads = _TERM_SPREAD * max(effect, 1e-3) / np.maximum(terms.std(axis=2).mean(axis=1), 1e-3)
     flat = terms.reshape(len(terms), -1)
     texts, weights = np.arange(len(labels)), weights / weights.mean()

@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from compression import zstd
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from lmapps.apps.filter.formats import jsonl, parquet
 from lmapps.apps.filter.formats.batch import Batch, Fields, Pending
 from lmapps.support.arrays import Flags, Floats
-from lmapps.support.errors import optional_module
 from lmapps.support.output import atomic_write, text_output
 from lmapps.support.unpacking import ZSTD_SUFFIXES
 from lmapps.text.files import TextFile
@@ -72,6 +72,6 @@ def sink(path: str, sources: Sequence[Source], fields: Fields) -> Iterator[Sink]
         is_standard = path == STANDARD_OUTPUT
         file = sys.stdout.buffer if is_standard else stack.enter_context(text_output(path))
         if path.lower().endswith(ZSTD_SUFFIXES):
-            compressor = optional_module("zstandard", path).ZstdCompressor(write_checksum=True)
-            file = stack.enter_context(compressor.stream_writer(file, closefd=False))
+            options = {int(zstd.CompressionParameter.checksum_flag): 1}
+            file = cast(BinaryIO, stack.enter_context(zstd.ZstdFile(file, "w", options=options)))
         yield Sink(lambda batch, scores, chosen: batch.as_lines(scores, chosen), file.write)

@@ -38,7 +38,7 @@ class JsonBatch:
             if not block.isascii():
                 block.decode()  # msgspec does not check the fields that it skips
             self.texts = [record.text for record in map(_decoder(fields.text).decode, lines)]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             self._read_one_by_one(lines)
 
     def _read_one_by_one(self, lines: list[bytes]) -> None:

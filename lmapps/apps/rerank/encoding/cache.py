@@ -98,7 +98,7 @@ def _gains(
         start, end = ends[max(own - REACH, 0)], ends[min(own + REACH + 1, len(ends) - 1)]
         total += _count(bags, closed, end, counts, 1) + _count(bags, opened, start, counts, -1)
         opened, closed = start, end
-        others = total - bags[ends[own] + 1 : ends[own + 1] : 2].sum()
+        others = total - int(bags[ends[own] + 1 : ends[own + 1] : 2].sum())
         scale = ODDS / max(others, FEWEST_WORDS * _ONE)
         for at in range(ends[own], ends[own + 1], 2):
             word = get(bags, at)

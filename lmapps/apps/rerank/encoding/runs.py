@@ -29,12 +29,12 @@ class Rows(NamedTuple):
     edges: Ints
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[int]]) -> "Rows":
+    def of(cls, rows: Sequence[Sequence[int]]) -> Rows:
         values = np.fromiter(chain.from_iterable(rows), np.int32)
         return cls(values, offsets(list(map(len, rows))))
 
     @classmethod
-    def of_pairs(cls, values: Ints) -> "Rows":
+    def of_pairs(cls, values: Ints) -> Rows:
         return cls(values.ravel(), np.arange(0, values.size + 1, 2))
 
     @property
@@ -45,12 +45,12 @@ class Rows(NamedTuple):
     def height(self) -> int:
         return len(self.edges) - 1
 
-    def part(self, start: int, stop: int) -> "Rows":
+    def part(self, start: int, stop: int) -> Rows:
         """Return those of the rows from `start` up to `stop` that there are."""
         edges = self.edges[max(start, 0) : stop + 1]
         return Rows(self.values[edges[0] : edges[-1]], edges - edges[0])
 
-    def followed_by(self, other: "Rows") -> "Rows":
+    def followed_by(self, other: Rows) -> Rows:
         edges = np.append(self.edges, self.edges[-1] + other.edges[1:])
         return Rows(np.append(self.values, other.values), edges)
 
@@ -116,13 +116,13 @@ class Runs(NamedTuple):
     ends: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], memory: Memory) -> "Runs":
+    def of(cls, texts: Sequence[str], memory: Memory) -> Runs:
         return cls(memory, *memory.numbered(texts))
 
-    def only(self, places: Ints) -> "Runs":
+    def only(self, places: Ints) -> Runs:
         return self._replace(starts=self.starts[places], ends=self.ends[places])
 
-    def replaced(self, texts: dict[int, str]) -> "Runs":
+    def replaced(self, texts: dict[int, str]) -> Runs:
         """Put other texts in some places."""
         numbers, *spans = self.memory.numbered(list(texts.values()))
         both = np.array([self.starts, self.ends])

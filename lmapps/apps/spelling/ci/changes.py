@@ -50,7 +50,7 @@ class Changes:
         base, blob = self._earlier(path)
         return changed_lines(base.text_of(blob, path) if blob else "", text)
 
-    def _earlier(self, path: str) -> tuple["_Base", str | None]:
+    def _earlier(self, path: str) -> tuple[_Base, str | None]:
         real = Path(os.path.realpath(path)).as_posix()
         tops = [top for top in self._bases if real.startswith(top)]
         return self._bases[max(tops or self._bases, key=len)].earlier(real)
@@ -117,7 +117,7 @@ class _Base:
             if top + old in self._blobs:
                 self._blobs[top + new] = self._blobs[top + old]
 
-    def earlier(self, path: str) -> tuple["_Base", str | None]:
+    def earlier(self, path: str) -> tuple[_Base, str | None]:
         """Return the name of what the file held, if it is not new, and who stores that."""
         if path in self._blobs:
             return self, self._blobs[path]
@@ -183,7 +183,7 @@ def _commit(top: str, *arguments: str) -> str | None:
     return name if re.fullmatch("[0-9a-f]+", name) else None
 
 
-def _git(top: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+def _git(top: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     try:
         return run_git(top, arguments)
     except (OSError, subprocess.TimeoutExpired) as error:

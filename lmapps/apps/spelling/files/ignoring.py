@@ -7,12 +7,10 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pathspec import GitIgnoreSpec
 
 from lmapps.support.errors import InputError
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 Rules = list[tuple[str, "GitIgnoreSpec"]]
 """Patterns, each with the `prefix_of` the folder that they are relative to. Later ones win."""
@@ -31,8 +29,6 @@ def prefix_of(folder: str | Path) -> str:
 def rules_of(folder: str | Path, patterns: Sequence[str]) -> Rules:
     if not patterns:
         return []
-    from pathspec import GitIgnoreSpec
-
     for pattern in patterns:
         try:
             GitIgnoreSpec.from_lines([pattern])
@@ -64,7 +60,7 @@ def is_repository(folder: str) -> bool:
 
 def run_git(
     top: str, arguments: Iterable[str], given: bytes = b""
-) -> "subprocess.CompletedProcess[bytes]":
+) -> subprocess.CompletedProcess[bytes]:
     # In a hook, git's other variables describe the repository that is being committed to.
     inherited = {
         name: value

@@ -33,7 +33,7 @@ class Member(NamedTuple):
     changed: int
 
     @classmethod
-    def at(cls, path: str, markup: str) -> "Member":
+    def at(cls, path: str, markup: str) -> Member:
         status = os.stat(path)  # noqa: PTH116 (there may be thousands)
         return cls(markup, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 

@@ -36,7 +36,7 @@ def wordings(
     try:
         with checking(path):
             vocabulary, kept = _load(path)
-    except (OSError, InputError):  # absent, damaged or outdated
+    except OSError, InputError:  # absent, damaged or outdated
         vocabulary, kept = Vocabulary(), {}
     stale = [file for file, member in members.items() if kept.get(file, (None,))[0] != member]
     is_changed = bool(stale) or len(kept) != len(members)
@@ -62,7 +62,9 @@ def _load(path: Path) -> tuple[Vocabulary, _Kept]:
     if archive.settings["readers"] != _readers() or (ids.view(np.uint32) >= len(vocabulary)).any():
         raise ValueError("outdated")
     parts = (ids[start:end] for start, end in pairwise(edges))
-    files = zip(archive.settings["members"].items(), map(Wording, parts, parts), strict=True)
+    files = zip(
+        archive.settings["members"].items(), map(Wording, parts, parts, strict=True), strict=True
+    )
     return vocabulary, {file: (Member(*member), wording) for (file, member), wording in files}
 
 

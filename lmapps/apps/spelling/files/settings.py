@@ -47,7 +47,7 @@ class Settings:
     _by_choice: dict[tuple[int, ...], Values] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, file: Path, table: Values) -> "Settings":
+    def of(cls, file: Path, table: Values) -> Settings:
         values, overrides = checked(table, FOR_A_FILE | _FOR_A_RUN, file.parent, str(file)), []
         for number, each in enumerate(values.pop("overrides", ()), 1):
             place = f"{file}: override {number}"
@@ -57,7 +57,7 @@ class Settings:
             overrides.append((rules_of(file.parent, own.pop("paths")), own))
         return cls(file.parent, values, overrides, rules_of(file.parent, values.get("exclude", ())))
 
-    def below(self, folder: Path) -> "Settings":
+    def below(self, folder: Path) -> Settings:
         """Return the settings of a folder that has only a list of words of its own."""
         outer = [str(file) for file in [self.folder / WORDS_FILE] if file.is_file()]
         return replace(self, folder=folder, configured=merged([{"words": outer}, self.configured]))

@@ -41,7 +41,7 @@ def mistyped(passages: Iterable[str], rate: float, seed: int) -> Iterator[str]:
     """Try an error on this share of the small words: a slip, or a word often confused with it."""
     rng, confusions = random.Random(seed), _confusions()
 
-    def miswrite(match: "regex.Match[str]") -> str:
+    def miswrite(match: regex.Match[str]) -> str:
         if rng.random() >= rate:
             return match[0]
         if match[0] in confusions and rng.random() < 0.5:

@@ -46,7 +46,7 @@ class Tally(NamedTuple):
     right: Ints
 
     @classmethod
-    def of(cls, needed: Sequence[Set[Hashable]], made: Sequence[Set[Hashable]]) -> "Tally":
+    def of(cls, needed: Sequence[Set[Hashable]], made: Sequence[Set[Hashable]]) -> Tally:
         counts = [(len(a), len(b), len(a & b)) for a, b in zip(needed, made, strict=True)]
         return cls(*np.array(counts).T)
 

@@ -32,7 +32,7 @@ class Buffer:
     """In whose units the editor counts columns."""
 
     @classmethod
-    def opened(cls, item: types.TextDocumentItem, encoding: str) -> "Buffer":
+    def opened(cls, item: types.TextDocumentItem, encoding: str) -> Buffer:
         return cls(
             item.uri, item.language_id, item.version, without_surrogates(item.text), encoding
         )
@@ -44,7 +44,7 @@ class Buffer:
 
     def changed(
         self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int
-    ) -> "Buffer":
+    ) -> Buffer:
         """Each change touches only its own lines: fixing a whole file sends thousands at once."""
         lines = self._lines.copy()
         for change in changes:

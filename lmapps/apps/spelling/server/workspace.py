@@ -53,7 +53,7 @@ class Setup(NamedTuple):
     problem: str = ""
     """What is wrong with the settings, which are then left out."""
 
-    def is_like(self, other: "Setup") -> bool:
+    def is_like(self, other: Setup) -> bool:
         return self[:3] == other[:3] and self.uses_project == other.uses_project
 
     @property

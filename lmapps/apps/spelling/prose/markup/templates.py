@@ -73,7 +73,7 @@ def without_front_matter(text: str) -> str:
     elif found := _JSON_OPENING.match(text):
         try:
             end = json.JSONDecoder().raw_decode(text, found.end())[1]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return text
     return blank(text[:end]) + text[end:] if end else text
 

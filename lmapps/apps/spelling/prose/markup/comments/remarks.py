@@ -20,7 +20,7 @@ class Line(NamedTuple):
     indent: int
 
     @classmethod
-    def of(cls, start: int, raw: str) -> "Line":
+    def of(cls, start: int, raw: str) -> Line:
         text = raw.lstrip()
         margin = raw[: len(raw) - len(text)]
         return cls(start + len(margin), text.rstrip(), len(margin.expandtabs(8)))

@@ -40,7 +40,7 @@ CASES = {
     "bomb": ("f.gz", gzip.compress(b"the cat\n" * 2**21) * 600, "spellfix f.gz", "expands over"),
     "header": ("f", ARPA.replace("2=2", "2=5000000000"), "info f", "more than the limit"),
     "order": ("f", "a", "train f -o m --order 1000000", "from 1 to 32"),
-    "json": ("f.jsonl", '{"id":' * 99_999 + "1" + "}" * 99_999, "rerank f.jsonl", "recursion"),
+    "json": ("f.jsonl", '{"id":' * 99_999 + "1" + "}" * 99_999, "rerank f.jsonl", "too deeply"),
     "toml": ("f", "a=" + "[" * 99_999 + "]" * 99_999, "evaluate f", "not valid TOML"),
     "toml key": ("f", "a." * 400_000 + "a=1", "evaluate f", "nested too deeply"),
     "toml number": ("f", "a=" + "1" * 5000, "evaluate f", "not valid TOML"),

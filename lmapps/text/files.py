@@ -180,7 +180,7 @@ class TextFile:
             except msgspec.ValidationError as error:
                 raise self.error(number, plain_words(error)) from error
             except (msgspec.DecodeError, RecursionError) as error:
-                problem = f"not valid JSON ({str(error).removeprefix('JSON is malformed: ')})"
+                problem = f"not valid JSON ({why_unreadable(error)})"
                 raise self.error(
                     number, f"{problem}; give one object a line, and no NaN"
                 ) from error
@@ -201,7 +201,7 @@ class TextFile:
                     place = getattr(error, "pos", at)
                     if block and place == len(text) <= MAX_JSON_LENGTH:  # the rest is yet to come
                         break
-                    problem = f"not valid JSON ({getattr(error, 'msg', error)})"
+                    problem = f"not valid JSON ({why_unreadable(error)})"
                     if block and place == len(text):
                         problem = f"a JSON document may have up to {MAX_JSON_LENGTH:,} characters"
                     raise self.error(line + text.count("\n", at, place), problem) from error
@@ -323,6 +323,13 @@ def plain_words(error: msgspec.ValidationError) -> str:
     """Reword "Expected `str`, got `int` - at `$.text`" as "text: expected str, got int"."""
     problem, _, place = str(error).replace("`", "").replace(" | null", "").partition(" - at $")
     return f"{place.removeprefix('.')}: " * bool(place) + problem[0].lower() + problem[1:]
+
+
+def why_unreadable(error: Exception) -> str:
+    """Give a JSON decoder's complaint, which for deep nesting would sound like a crash."""
+    if isinstance(error, RecursionError):
+        return "nested too deeply"
+    return str(getattr(error, "msg", error)).removeprefix("JSON is malformed: ")
 
 
 def _blocks_of(file: BinaryIO) -> Iterator[bytes]:

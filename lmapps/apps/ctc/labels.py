@@ -10,7 +10,7 @@ import msgspec
 
 from lmapps.support.errors import InputError
 from lmapps.support.output import PathLike
-from lmapps.text.files import TextFile, plain_words, whole
+from lmapps.text.files import TextFile, plain_words, whole, why_unreadable
 
 Labels = Iterable[str] | Mapping[str, int] | PathLike
 """In order of id, with their ids, or in a vocab.json or a tokens file."""
@@ -55,7 +55,7 @@ def _read(file: TextFile) -> Any:
         try:
             value = msgspec.json.decode(text)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"not valid JSON ({error})") from error
+            raise InputError(f"not valid JSON ({why_unreadable(error)})") from error
         is_alphabet = isinstance(value, dict) and isinstance(value.get("labels"), list)
         return value["labels"] if is_alphabet else value
     # One space is a label, and so is an empty line before the last label.

@@ -12,7 +12,7 @@ from lmapps.apps.filter.formats.batch import Fields, Pending
 from lmapps.apps.filter.formats.splicing import spliced
 from lmapps.support.arrays import Flags, Floats
 from lmapps.support.errors import InputError, optional_module
-from lmapps.text.files import TextFile
+from lmapps.text.files import TextFile, why_unreadable
 from lmapps.text.records import why_no_text
 
 LONGEST_RECORD = 1 << 26  # bytes
@@ -71,7 +71,7 @@ def _text_of(line: bytes, field: str) -> str:
         stray = f"byte 0x{line[error.start]:02x} is not valid utf-8"
         raise InputError(f"{stray}; mend it, or name another --encoding") from error
     except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "nested too deeply").removesuffix(" at")
+        cause = why_unreadable(error).removesuffix(" at")
         raise InputError(f"not valid JSON ({cause}); give one object a line") from error
     if problem := why_no_text(record, field):
         raise InputError(problem)

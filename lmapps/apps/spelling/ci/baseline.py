@@ -14,7 +14,7 @@ from lmapps.apps.spelling.files.finding import Finding
 from lmapps.support import inputs
 from lmapps.support.errors import InputError
 from lmapps.support.output import text_output
-from lmapps.text.files import TextFile, plain_words, whole
+from lmapps.text.files import TextFile, plain_words, whole, why_unreadable
 
 MAX_LENGTH = 100_000_000
 _Key = Callable[[Context], Hashable]
@@ -117,7 +117,9 @@ def _read(path: str) -> list[_Entry]:
     try:
         return msgspec.json.decode(text, type=_Saved).findings
     except (msgspec.DecodeError, RecursionError) as error:
-        problem = plain_words(error) if isinstance(error, msgspec.ValidationError) else error
+        problem = why_unreadable(error)
+        if isinstance(error, msgspec.ValidationError):
+            problem = plain_words(error)
         problem = "it has a merge conflict" if "\n<<<<<<< " in text else problem
         raise InputError(
             f"{path}: damaged, or not a baseline ({problem}); "

@@ -31,6 +31,11 @@ def test_a_mutated_text_file_gives_a_result_or_an_error(target):
         feed(target, data)
 
 
+@pytest.mark.parametrize("name", [b"[]", b"{}", b"1.5"])
+def test_a_request_with_a_wrong_id_is_no_internal_error(name):
+    assert feed("messages", sound_input("messages").replace(b'"id": 1', b'"id": ' + name))
+
+
 def with_a_wrong_setting(settings, rng):
     settings = holder = copy.deepcopy(settings)
     while True:

@@ -85,6 +85,14 @@ def test_parquet_rows_that_repeat_one_text(words, rows, tmp_path):
     assert "expands over" in refusal(tmp_path, "filter f.parquet --model m.arpa -o out.parquet")
 
 
+def test_parquet_whose_schema_and_statistics_disagree(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["a b"]}), path := tmp_path / "f.parquet")
+    optional, required = b"%\x02\x18\x04text", b"%\x00\x18\x04text"
+    path.write_bytes(path.read_bytes().replace(optional, required))
+    (tmp_path / "m.arpa").write_text(ARPA)
+    assert "not a whole Parquet file" in refusal(tmp_path, "filter f.parquet --model m.arpa")
+
+
 @pytest.mark.parametrize("compress", [False, True])
 def test_a_saved_header_that_claims_billions(compress, tmp_path):
     class Boastful(np.ndarray):

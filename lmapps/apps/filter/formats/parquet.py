@@ -56,7 +56,9 @@ def batches(path: str, fields: Fields) -> Iterator[Pending]:
         check = partial(
             check_expansion, path, Path(path).stat().st_size, remedy="write it as JSON Lines"
         )
-        groups = list(map(_columns_of, map(file.metadata.row_group, range(file.num_row_groups))))
+        indices = range(file.num_row_groups)
+        check(sum(file.metadata.row_group(index).total_byte_size for index in indices))
+        groups = [_columns_of(file, index) for index in indices]
         check(sum(max(each.total_uncompressed_size, each.num_values) for each in chain(*groups)))
         parts = (
             part
@@ -70,7 +72,10 @@ def batches(path: str, fields: Fields) -> Iterator[Pending]:
             yield partial(TableBatch, table, fields, path)
 
 
-def _columns_of(group: Any) -> list[Any]:
+def _columns_of(file: Any, index: int) -> list[Any]:
+    # On damaged metadata, `column` aborts the process, whereas reading a row raises an error.
+    next(file.iter_batches(1, [index], use_threads=False), None)
+    group = file.metadata.row_group(index)
     return list(map(group.column, range(group.num_columns)))
 
 

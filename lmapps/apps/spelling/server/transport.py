@@ -59,12 +59,13 @@ def deliver(protocol: LanguageServerProtocol, body: bytes | InputError) -> None:
         if isinstance(body, InputError):
             raise body
         data = json.loads(body.decode(errors="replace"))
+        if not isinstance(data.get("id"), int | str | None):  # pygls would use it as a key
+            raise InputError("its id is neither an integer nor a string")
         protocol.handle_message(protocol.structure_message(data))
     except Exception as error:
         given = data if isinstance(data, dict) else {}
-        if "method" in given and isinstance(
-            given.get("id"), int | str
-        ):  # or it would wait for ever
+        # Without an answer, the editor would wait for ever.
+        if "method" in given and isinstance(given.get("id"), int | str):
             answer = types.ResponseError(types.ErrorCodes.InvalidParams, "malformed request")
             protocol._send_response(given["id"], error=answer)
         raise MalformedError(given, error) from error

@@ -41,6 +41,12 @@ CASES = {
     "header": ("f", ARPA.replace("2=2", "2=5000000000"), "info f", "more than the limit"),
     "order": ("f", "a", "train f -o m --order 1000000", "from 1 to 32"),
     "json": ("f.jsonl", '{"id":' * 99_999 + "1" + "}" * 99_999, "rerank f.jsonl", "too deeply"),
+    "baseline path": (
+        "f",
+        json.dumps({"lmapps_baseline": 1, "findings": [{"path": "a/" * 10**6}]}),
+        "spellfix labels --check --baseline f",
+        "length <= 4096",
+    ),
     "toml": ("f", "a=" + "[" * 99_999 + "]" * 99_999, "evaluate f", "not valid TOML"),
     "toml key": ("f", "a." * 400_000 + "a=1", "evaluate f", "nested too deeply"),
     "toml number": ("f", "a=" + "1" * 5000, "evaluate f", "not valid TOML"),

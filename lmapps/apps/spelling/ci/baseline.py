@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -35,7 +35,7 @@ _MATCHES: list[tuple[_Key, _Key]] = [
 
 
 class _Entry(msgspec.Struct):
-    path: str
+    path: Annotated[str, msgspec.Meta(max_length=4096)]  # resolving one takes quadratic time
     original: str
     before: str
     after: str

@@ -8,7 +8,6 @@ import sys
 import tarfile
 import tempfile
 import urllib.request
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -51,11 +50,8 @@ def debian(name: str) -> Path:
 
 def pypi(name: str) -> Path:
     def fetch(version: str, scratch: Path, folder: Path) -> None:
-        download = sys.executable, "-m", "pip", "download", "-q", "--no-deps"
-        _run(*download, "-d", scratch, f"{name}=={version}")
-        (wheel,) = scratch.iterdir()
-        with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(folder)
+        install = sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile"
+        _run(*install, "--target", folder, f"{name}=={version}")
 
     return _pinned(f"pypi:{name}", fetch)
 

@@ -147,3 +147,10 @@ def test_without_pytorch_a_model_is_used_but_not_trained(tmp_path):
     refusal = run("train", "a.txt", "-o", "x", "--neural")
     assert refusal.returncode == 2
     assert refusal.stderr == "lmapps: training a neural model needs PyTorch: pip install torch\n"
+
+
+def test_the_training_command_prints_only_its_own_messages(tmp_path):
+    (tmp_path / "t.txt").write_text("\n".join(HELD))
+    command = [sys.executable, "-m", "lmapps", "train", "t.txt", "-o", "m.lm", "--neural"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert all(line.startswith("lmapps: ") for line in done.stderr.splitlines())

@@ -107,5 +107,6 @@ def main() -> NoReturn:
     # numba's start-up makes a great many objects, and none is worth collecting or tearing down.
     gc.set_threshold(200_000)
     status = run()
-    gc.freeze()
+    if "torch" not in sys.modules:  # its GPU compiler prints pages of leaks unless torn down
+        gc.freeze()
     sys.exit(status)

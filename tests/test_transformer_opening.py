@@ -12,7 +12,8 @@ import pytest
 import lmapps
 from tests.transformers_made import make_transformer
 
-torch, hub = map(pytest.importorskip, ("torch", "huggingface_hub"))
+torch, hub_constants = map(pytest.importorskip, ("torch", "huggingface_hub.constants"))
+pytest.importorskip("transformers")  # inside a test, its logger would keep that test's stream
 
 
 @pytest.fixture
@@ -34,9 +35,9 @@ def amend(path, **settings):
 @pytest.fixture
 def hub_at(monkeypatch, tmp_path):
     def point(port):
-        monkeypatch.setattr(hub.constants, "ENDPOINT", f"http://127.0.0.1:{port}")
-        monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(hub_constants, "ENDPOINT", f"http://127.0.0.1:{port}")
+        monkeypatch.setattr(hub_constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", False)
 
     return point
 

@@ -37,7 +37,9 @@ def folder_of(name: str) -> Path:
 def _downloaded(name: str, patterns: list[str]) -> Path:
     hub, errors = library("huggingface_hub"), library("huggingface_hub.errors")
     try:
-        return Path(hub.snapshot_download(name, allow_patterns=patterns, ignore_patterns="*/*"))
+        # One worker reuses one connection. Opening more overflows if a very long timeout is set.
+        only = {"allow_patterns": patterns, "ignore_patterns": "*/*"}
+        return Path(hub.snapshot_download(name, max_workers=1, **only))
     except Exception as error:  # its HTTP library's errors come through too
         causes = (error, error.__cause__)
         responses = [each.response for each in causes if isinstance(each, errors.HfHubHTTPError)]
@@ -50,7 +52,8 @@ def _downloaded(name: str, patterns: list[str]) -> Path:
         if isinstance(error, OSError) and error.errno and error.filename:
             raise  # a full or unwritable cache
         raise InputError(
-            "not downloaded yet, and the hub cannot be reached; connect, or name a folder"
+            f"not downloaded yet, and the hub cannot be reached ({type(error).__name__}); "
+            "connect, or name a folder"
         ) from error
 
 

@@ -32,7 +32,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -57,7 +57,7 @@ runs:
         END
 
     - id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/lmapps-action
         key: lmapps-${{ runner.os }}-${{ runner.arch }}-${{ steps.key.outputs.hash }}
@@ -112,7 +112,7 @@ runs:
 
     # The whole actions/cache saves only after a job that passed, and typos fail this one.
     - if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/lmapps-action
         key: ${{ steps.cache.outputs.cache-primary-key }}

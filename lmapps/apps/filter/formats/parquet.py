@@ -57,6 +57,7 @@ def batches(path: str, fields: Fields) -> Iterator[Pending]:
             check_expansion, path, Path(path).stat().st_size, remedy="write it as JSON Lines"
         )
         indices = range(file.num_row_groups)
+        # A rough check comes first, since listing the columns unpacks a page of each.
         check(sum(file.metadata.row_group(index).total_byte_size for index in indices))
         groups = [_columns_of(file, index) for index in indices]
         check(sum(max(each.total_uncompressed_size, each.num_values) for each in chain(*groups)))
